@@ -1,0 +1,62 @@
+"""The contract between the engine and a processor."""
+
+from collections.abc import Mapping
+from typing import Any, ClassVar, Generic, TypeVar
+
+from spanloom_processors.options import Options
+
+Item = TypeVar("Item")
+
+
+class State(Generic[Item]):
+    """One processor's private memory of one session: structs under string keys.
+
+    Only the keys in `changed` are written at a commit, so a busy session costs no more per event than a
+    quiet one. After changing an item in place, `put` it again.
+    """
+
+    __slots__ = ("changed", "index", "items", "session", "tenant")
+
+    def __init__(self, tenant: str, session: str) -> None:
+        self.tenant = tenant
+        self.session = session
+        self.items: dict[str, Item] = {}
+        self.changed: set[str] = set()
+        self.index: Any = None  # anything worked out from `items`; reset whenever they are loaded
+
+    def put(self, key: str, item: Item) -> None:
+        self.items[key] = item
+        self.changed.add(key)
+
+    def remove(self, key: str) -> None:
+        del self.items[key]
+        self.changed.add(key)
+
+
+class Processor(Generic[Item]):
+    """A step of a pipeline. It does no I/O and reads no clock."""
+
+    options_type: ClassVar[type[Options]] = Options
+    item_type: ClassVar[Any] = None
+    """The type of what it keeps in `State`, for msgspec; None if it keeps nothing."""
+    needs: ClassVar[tuple[str, ...]] = ("stitch",)
+    """Processors that must come before it."""
+    follows: ClassVar[tuple[str, ...]] = ()
+    """Processors that must come before it if they are there at all."""
+
+    def __init__(self, options: Any) -> None:
+        self.options = options
+
+    def warm(self) -> None:
+        """Do slow set-up. Called once, in a thread, while the proxy already serves."""
+
+    def process(self, state: State[Item], records: list[Any], now: int) -> list[Any]:
+        """Take one session's records, in order, and return what the next processor should see.
+
+        Pass on every record that is none of your business. `now` is the proxy's clock, in nanoseconds.
+        """
+        raise NotImplementedError
+
+
+Tombstones = Mapping[str, tuple[str, int]]
+"""Sealed keys of a session, each with its turn's key and number."""

@@ -1,0 +1,193 @@
+"""What `stitch` makes of events, and what later processors add.
+
+Processors fill in the fields that are theirs, in place. Records are stored as msgpack arrays, so a new
+field goes last in its class and has a default.
+"""
+
+from typing import Final, Literal
+
+from msgspec import Struct
+
+from spanloom_processors.events import NOBODY, Fate, Labels, Origin, TurnOutcome, Usage
+
+Outcome = Literal["completed", "denied", "incomplete", "idle"]
+Level = Literal["info", "warning", "critical"]
+CostSource = Literal["override", "reported", "table"]
+Kind = Literal["session", "turn", "agent", "tool", "llm"]
+
+OUTCOME_OF: Final[dict[Fate, Outcome | None]] = {
+    "running": None,
+    "succeeded": "completed",
+    "failed": "completed",
+    "refused": "denied",
+    "unfinished": "incomplete",
+    "idle": "idle",
+}
+
+
+class Totals(Struct, array_like=True, gc=False):
+    """A parent's children, added up. `tools` and `errors` cover completed calls only."""
+
+    tools: int = 0
+    errors: int = 0
+    denied: int = 0
+    incomplete: int = 0
+    idle: int = 0
+    llm_calls: int = 0
+    llm_errors: int = 0
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    cache_read_tokens: int = 0
+    cache_write_tokens: int = 0
+    reasoning_tokens: int = 0
+    cost: float | None = None  # None until one call has a price: unknown is never 0
+    unpriced: int = 0  # calls that used tokens and have no price; above 0, `cost` is partial
+    estimated: int = 0
+    subagents: int = 0
+    turns: int = 0
+
+
+class Unit(Struct, array_like=True, gc=False):
+    """A sealed piece of a session. It leaves the stitcher once, after its children."""
+
+    session: str
+    key: str  # unique within the session
+    origin: Origin
+    name: str  # of the tool, model, subagent or agent
+    start: int
+    end: int
+    trace_id: bytes
+    span_id: bytes
+    parent_id: bytes  # as the compact shape nests it; empty for a turn
+    turn: str  # the turn's key; see `ids.turn_label`
+    turn_number: int
+    agent: str = ""  # id of the subagent that this belongs to
+    agent_name: str = ""
+    observed: bool = False  # its span is someone else's and was forwarded: do not render it
+    announced: bool = False  # an `Opened` went ahead of it
+
+
+class ToolCall(Unit, tag="tool"):
+    fate: Fate = "succeeded"
+    outcome: Outcome | None = None  # set by `outcomes`
+    call_id: str = ""
+    input: str = ""
+    output: str = ""
+    error: str = ""
+    denied_by: str = ""
+    duration: int | None = None  # as reported, else from start to result; None if it never ran
+    requested: int = 0  # when its start was recorded; 0 if only a result was
+
+
+class LlmCall(Unit, tag="llm"):
+    request_id: str = ""
+    provider: str = ""
+    usage: Usage | None = None
+    variant: Labels = ()
+    cost: float | None = None  # the source's figure, until `cost` has had its say
+    cost_source: CostSource | None = None
+    estimated: bool = False
+    error: str = ""
+    input: str = ""
+    output: str = ""
+    first_token: int | None = None
+
+
+class AgentRun(Unit, tag="agent"):
+    """A subagent. `agent` is its own id."""
+
+    parent_agent: str = ""
+    call_id: str = ""
+    finished: bool = True
+    output: str = ""
+    totals: Totals | None = None  # set by `summaries`
+
+
+class Turn(Unit, tag="turn"):
+    outcome: TurnOutcome | None = None
+    ended_by: Literal["end", "next_turn", "session_end", "timeout", "running"] = "end"
+    input: str = ""
+    output: str = ""
+    error: str = ""
+    totals: Totals | None = None
+
+
+class Session(Unit, tag="session"):
+    """The session so far; a resumed one gets another. It hangs in the last turn, if there is one."""
+
+    ended_by: Literal["end", "timeout"] = "end"
+    totals: Totals | None = None
+
+
+class Opened(Unit, tag="opened"):
+    """A session, turn or tool call has begun. Made only where a shape draws start markers.
+
+    Its ids are those that the sealed unit will have; a session's are `ids.session_root`.
+    """
+
+    kind: Kind = "tool"
+    call_id: str = ""
+    input: str = ""
+
+
+class Activity(Struct, array_like=True, gc=False, tag="activity"):
+    """News, as it arrives: a unit's first sight (`running`) or its first result.
+
+    Each is told once. Its turn and ids are the best guess so far; the sealed unit has the last word.
+    """
+
+    session: str
+    kind: Kind
+    fate: Fate
+    name: str
+    time: int
+    origin: Origin
+    trace_id: bytes
+    span_id: bytes
+    turn_number: int
+    agent: str = ""
+    first: bool = True  # nothing was heard of this unit before
+    outcome: Outcome | None = None
+    duration: int | None = None
+    error: str = ""
+    input_print: int = 0  # 0: the arguments never reached us
+    output_print: int = 0
+    provider: str = ""
+    usage: Usage | None = None
+    variant: Labels = ()
+    cost: float | None = None
+    cost_source: CostSource | None = None
+    estimated: bool = False
+
+
+class Alert(Struct, array_like=True, gc=False, tag="alert"):
+    session: str
+    rule: str
+    level: Level
+    message: str
+    time: int
+    trace_id: bytes
+    span_id: bytes
+    turn_number: int
+    origin: Origin = NOBODY
+    agent: str = ""
+    value: float = 0
+    limit: float = 0
+    evidence: tuple[bytes, ...] = ()  # span ids of the repeated calls
+    stop: bool = False  # the rule's action is to stop the session
+
+
+class Absorbed(Struct, array_like=True, gc=False, tag="absorbed"):
+    """The key of an event without a call id that went into a sealed call, kept to know its repeats."""
+
+    key: str
+
+
+class Dropped(Struct, array_like=True, gc=False, tag="dropped"):
+    """Something was left out. The engine counts it under `reason`."""
+
+    reason: str
+
+
+Sealed = ToolCall | LlmCall | AgentRun | Turn | Session
+Record = Sealed | Opened | Activity | Alert | Absorbed | Dropped

@@ -1,0 +1,3 @@
+from spanloom.cli import main
+
+raise SystemExit(main())

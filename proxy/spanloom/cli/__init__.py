@@ -1,0 +1,59 @@
+"""The `spanloom` command.
+
+A command is a module with `configure(parser)` and `run(args) -> int`. Only the module that is asked
+for is imported, which keeps `--help` and the light commands quick.
+"""
+
+import argparse
+import importlib
+import os
+import sys
+
+from spanloom.errors import UserError
+
+# name: (module, summary)
+COMMANDS = {
+    "serve": ("serve", "run the proxy"),
+    "demo": ("demo", "serve on a throw-away store and play sample sessions"),
+    "validate": ("validate", "check a config file"),
+    "try": ("try_", "run recorded input through a config offline and print the trees"),
+    "connect": ("connect", "wire an agent's hooks and telemetry to the proxy"),
+    "disconnect": ("disconnect", "undo connect"),
+    "doctor": ("doctor", "check each link from the agent to the backend"),
+    "import": ("import_", "load an agent's past transcripts"),
+    "sessions": ("sessions", "list sessions"),
+    "replay": ("replay", "print one session as a timeline"),
+    "cost": ("cost", "total tokens and cost"),
+    "stop": ("stop", "refuse a session's next tool calls, or lift that"),
+    "resend": ("resend", "send a period to an exporter again"),
+    "service": ("service", "keep the proxy running at login"),
+    "forget": ("forget", "erase a session's or a user's history"),
+    "migrate": ("migrate", "move a SQLite store to PostgreSQL"),
+}
+
+
+def main(argv: list[str] | None = None) -> int:
+    words = sys.argv[1:] if argv is None else argv
+    parser = argparse.ArgumentParser(
+        prog="spanloom", description="Stitch AI agents' raw events into one trace per turn."
+    )
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    for name, (module_name, summary) in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary[0].upper() + summary[1:] + ".")
+        if words[:1] == [name]:
+            module = importlib.import_module(f"spanloom.cli.{module_name}")
+            module.configure(command)
+            command.set_defaults(run=module.run)
+    args = parser.parse_args(words)
+    try:
+        status: int = args.run(args)
+        sys.stdout.flush()
+    except UserError as error:
+        print(f"spanloom {args.command}: {error}", file=sys.stderr)
+        return 1
+    except BrokenPipeError:  # the reader, such as `head`, has had enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except KeyboardInterrupt:
+        return 130
+    return status
