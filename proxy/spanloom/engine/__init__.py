@@ -1,0 +1,1 @@
+"""The one writer: runs the processors over queued requests, commits, then acknowledges."""

@@ -1,0 +1,39 @@
+"""What the parts of a running proxy share."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from spanloom.access import Access
+    from spanloom.config.model import Config
+    from spanloom.counters import Counters
+    from spanloom.engine.writer import Engine
+    from spanloom.store.database import Database
+    from spanloom.store.leases import Leases
+    from spanloom.store.log import Bell
+
+
+@dataclass
+class ExporterHealth:
+    """As this replica sees it."""
+
+    error: str = ""  # why the last try failed, free of credentials; empty if it worked
+    failing_since: int | None = None
+    last_success: int | None = None
+    in_flight: int = 0
+
+
+@dataclass
+class Runtime:
+    config: Config
+    db: Database
+    bell: Bell
+    leases: Leases
+    counters: Counters
+    access: Access
+    engine: Engine
+    exporters: dict[str, ExporterHealth] = field(default_factory=dict)
+    addresses: dict[str, str] = field(default_factory=dict)
+    """`host:port` as bound, under `admin`, `<receiver>/http` and `<receiver>/grpc`."""

@@ -1,0 +1,1 @@
+"""Durable state: one set of queries, for SQLite and PostgreSQL."""

@@ -1,0 +1,69 @@
+"""What the two databases have in common.
+
+Queries are written once, in the SQL that both speak, with `?` for parameters. Booleans are stored as 0 and
+1. On PostgreSQL, wrap a `SUM` of integers in `CAST(... AS BIGINT)`.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+Row = tuple[Any, ...]
+
+
+class Transaction(ABC):
+    @abstractmethod
+    def query(self, sql: str, params: Sequence[Any] = ()) -> list[Row]: ...
+
+    @abstractmethod
+    def execute(self, sql: str, params: Sequence[Any] = ()) -> int:
+        """Run a statement, and return how many rows it changed."""
+
+    @abstractmethod
+    def insert(self, table: str, columns: str, rows: Sequence[Row], on_conflict: str = "") -> None:
+        """Insert many rows. `on_conflict` is what follows ON CONFLICT; no two rows may share its key."""
+
+    @abstractmethod
+    def query_each(self, sql: str, rows: Sequence[Row]) -> list[Row]:
+        """Run a statement that reads `rows`, of integers and text, as the table `wanted(a, b, c, d)`.
+
+        It takes no other parameters. `wanted CROSS JOIN t WHERE ...` makes SQLite look each row up.
+        """
+
+    @abstractmethod
+    def lock(self, names: Iterable[str]) -> None:
+        """Keep other writers that ask for any of these names waiting, until this transaction ends."""
+
+    @abstractmethod
+    def foreign_writes(self) -> int | None:
+        """A number that changes whenever another process commits; None if there is no telling."""
+
+
+class Database(ABC):
+    location: str
+    """For messages: a file, or a URL without its password."""
+    shared: bool
+    """Other replicas may be serving from it."""
+
+    @abstractmethod
+    def write_now(self, work: Callable[[Transaction], T]) -> T:
+        """Run `work` in a transaction and commit it durably, or leave nothing behind.
+
+        Raises `Unavailable` if the database is away, busy or full.
+        """
+
+    @abstractmethod
+    def read_now(self, work: Callable[[Transaction], T]) -> T:
+        """Run `work` on one consistent view, without holding up writers. Safe from any thread."""
+
+    @abstractmethod
+    async def write(self, work: Callable[[Transaction], T]) -> T:
+        """`write_now` for the event loop. Writes run one at a time, in the order asked."""
+
+    @abstractmethod
+    async def read(self, work: Callable[[Transaction], T]) -> T:
+        """`read_now` for the event loop."""
+
+    @abstractmethod
+    def close(self) -> None: ...

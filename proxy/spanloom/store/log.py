@@ -1,0 +1,140 @@
+"""The one log that exporters, webhooks, the live feed and `resend` read, each from its own cursor.
+
+| Stream | Entries |
+|---|---|
+| a pipeline's name | `records` from the stitcher, and `otlp` requests to forward |
+| `imported(name)` | the same from an import; served only when the live stream is drained |
+| ALERTS | `records`: alerts, but for those of imports |
+| ACTIVITY | `records`: activity and alerts for the live feed, but for those of imports |
+"""
+
+import asyncio
+import contextlib
+from collections.abc import Sequence
+from typing import Literal
+
+import msgspec
+
+from spanloom.store.database import Database, Transaction
+from spanloom_processors.records import Record
+
+ALERTS = "#alerts"
+ACTIVITY = "#activity"
+_POLL_SHARED = 0.2  # seconds between looks for what other replicas appended
+_POLL_ALONE = 2.0  # and for what a command did
+
+encode_records = msgspec.msgpack.Encoder().encode
+decode_records = msgspec.msgpack.Decoder(list[Record]).decode
+
+
+def imported(pipeline: str) -> str:
+    return f"{pipeline}#imported"
+
+
+class Entry(msgspec.Struct, gc=False):
+    stream: str
+    tenant: str
+    kind: Literal["records", "otlp"]  # `otlp` is a serialized export request of the pipeline's signal
+    items: int
+    payload: bytes
+    id: int = 0  # these two are set once it is stored
+    time: int = 0
+
+
+class Backlog(msgspec.Struct):
+    items: int
+    size: int
+    oldest: int | None
+
+
+def append(tx: Transaction, entries: Sequence[Entry], now: int) -> None:
+    """Call this last: the lock makes ids commit in order, or a reader would skip one that commits late."""
+    if entries:
+        tx.lock(["log"])
+        rows = [(e.stream, e.tenant, e.kind, now, e.items, len(e.payload), e.payload) for e in entries]
+        tx.insert("log", "stream, tenant, kind, time, items, size, payload", rows)
+
+
+def read(tx: Transaction, stream: str, after: int, max_bytes: int, max_entries: int = 2000) -> list[Entry]:
+    """The entries after an id: as many as fit in `max_bytes`, and one at least if there is one."""
+    last, total = after, 0
+    sizes = "SELECT id, size FROM log WHERE stream = ? AND id > ? ORDER BY id LIMIT ?"
+    for entry_id, size in tx.query(sizes, (stream, after, max_entries)):
+        total += size
+        if total > max_bytes and last != after:
+            break
+        last = entry_id
+    if last == after:
+        return []
+    rows = tx.query(
+        "SELECT stream, tenant, kind, items, payload, id, time FROM log "
+        "WHERE stream = ? AND id > ? AND id <= ? ORDER BY id",
+        (stream, after, last),
+    )
+    return [Entry(*row) for row in rows]
+
+
+def end(tx: Transaction) -> int:
+    return int(tx.query("SELECT COALESCE(MAX(id), 0) FROM log")[0][0])
+
+
+def register(tx: Transaction, wanted: Sequence[tuple[str, str]]) -> None:
+    """Make the cursors, as (consumer, stream), exactly these. A new one starts at the log's end."""
+    tx.lock(["cursors"])
+    for gone in set(tx.query("SELECT consumer, stream FROM cursors")) - set(wanted):
+        tx.execute("DELETE FROM cursors WHERE consumer = ? AND stream = ?", gone)
+    start = end(tx)
+    tx.insert("cursors", "consumer, stream, position", [(*key, start) for key in wanted], "DO NOTHING")
+
+
+def position(tx: Transaction, consumer: str, stream: str) -> int:
+    rows = tx.query("SELECT position FROM cursors WHERE consumer = ? AND stream = ?", (consumer, stream))
+    return int(rows[0][0]) if rows else end(tx)
+
+
+def advance(tx: Transaction, consumer: str, stream: str, to: int) -> None:
+    """A cursor only moves forward, whatever a replica that wakes from a freeze believes."""
+    tx.execute(
+        "UPDATE cursors SET position = ? WHERE consumer = ? AND stream = ? AND position < ?",
+        (to, consumer, stream, to),
+    )
+
+
+def backlogs(tx: Transaction) -> dict[str, Backlog]:
+    """What each consumer has still to deliver."""
+    rows = tx.query(
+        "SELECT consumer, CAST(COALESCE(SUM(items), 0) AS BIGINT), CAST(COALESCE(SUM(size), 0) AS BIGINT), "
+        "MIN(time) FROM cursors LEFT JOIN log ON log.stream = cursors.stream AND id > position GROUP BY consumer"
+    )
+    return {consumer: Backlog(*figures) for consumer, *figures in rows}
+
+
+class Bell:
+    """Wakes the log's readers after a commit."""
+
+    def __init__(self, db: Database) -> None:
+        self._poll = _POLL_SHARED if db.shared else _POLL_ALONE
+        self._rung: dict[str, int] = {}
+        self._waiting: dict[asyncio.Event, Sequence[str]] = {}
+
+    def ring(self, stream: str) -> None:
+        self._rung[stream] = self._rung.get(stream, 0) + 1
+        for event, streams in self._waiting.items():
+            if stream in streams:
+                event.set()
+
+    def count(self, streams: Sequence[str]) -> int:
+        return sum(self._rung.get(stream, 0) for stream in streams)
+
+    async def wait(self, streams: Sequence[str], seen: int) -> None:
+        """Return when there may be more to read. `seen` is `count(streams)` from before the last read."""
+        if self.count(streams) != seen:
+            return
+        event = asyncio.Event()
+        self._waiting[event] = streams
+        try:
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(self._poll):
+                    await event.wait()
+        finally:
+            del self._waiting[event]
