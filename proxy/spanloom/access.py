@@ -1,0 +1,161 @@
+"""Who may send and read: bearer tokens, and what keeps web pages away from a proxy that has none."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+import secrets
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple
+
+from spanloom.errors import UserError
+from spanloom.listeners import is_loopback, split_endpoint
+from spanloom_processors.options import Options, about
+
+if TYPE_CHECKING:
+    from spanloom.config.model import Config
+
+DEFAULT_TENANT = "default"
+Role = Literal["ingest", "read", "admin"]
+
+
+class TokenOptions(Options, frozen=True):
+    token: Annotated[
+        str | None, about("The token itself. Write `${env:NAME}` to keep it out of the file.")
+    ] = None
+    token_file: Annotated[str | None, about("A file that holds the token, read at startup.")] = None
+    tenant: Annotated[str, about("Whose data it sends and sees.")] = DEFAULT_TENANT
+    role: Annotated[Role, about("`ingest` sends, `read` reads, `admin` does both and changes things.")] = (
+        "ingest"
+    )
+
+    def __post_init__(self) -> None:
+        if (self.token is None) == (self.token_file is None):
+            raise ValueError("give one of `token` and `token_file`; if you wrote ${env:NAME}, is NAME set?")
+        if not re.fullmatch(r"[\w.@-]{1,64}", self.tenant, re.ASCII):
+            raise ValueError("a tenant's name is 1 to 64 letters, digits and `_.@-`")
+
+    def __repr__(self) -> str:
+        return f"TokenOptions(tenant={self.tenant!r}, role={self.role!r})"
+
+
+class AuthOptions(Options, frozen=True):
+    tokens: Annotated[
+        tuple[TokenOptions, ...],
+        about("With none, the proxy listens only on loopback and asks for no token."),
+    ] = ()
+    allowed_hosts: Annotated[
+        tuple[str, ...],
+        about("Other names by which the proxy is reached, such as a tunnel's or a reverse proxy's."),
+    ] = ()
+
+
+class Grant(NamedTuple):
+    tenant: str
+    role: Role
+
+
+class Refused(Exception):
+    """The sender's fault, so the same request would fail again. The message is safe to send back."""
+
+    def __init__(self, status: int, reason: str, message: str) -> None:
+        super().__init__(message)
+        self.status = status  # HTTP's
+        self.reason = reason  # from a fixed list, for counters
+
+
+_ANYONE = Grant(DEFAULT_TENANT, "admin")
+
+
+class Access:
+    def __init__(self, config: Config) -> None:
+        """Raises UserError for a token that cannot be used, or a listener that would be open to the network."""
+        options = config.service.auth
+        self._allowed_hosts = frozenset(map(_host_name, options.allowed_hosts))
+        self._key = secrets.token_bytes(32)
+        self._grants: dict[bytes, Grant] = {}
+        for index, entry in enumerate(options.tokens):
+            key = f"service.auth.tokens[{index}]"
+            digest = self._digest(_read_token(entry, key))
+            if digest in self._grants:
+                raise UserError(f"{key} repeats an earlier token; each has one tenant and one role")
+            self._grants[digest] = Grant(entry.tenant, entry.role)
+        self.has_tokens = bool(self._grants)
+        self.tenants = frozenset(grant.tenant for grant in self._grants.values() or [_ANYONE])
+        for key, endpoint in _listeners(config):
+            if not self.has_tokens and not is_loopback(split_endpoint(endpoint)[0]):
+                raise UserError(
+                    f"{key} is {endpoint}, which other machines can reach, and there are no tokens. "
+                    "Add one under service.auth.tokens, or listen on 127.0.0.1"
+                )
+
+    def admit(self, authorization: str | None, role: Role) -> Grant:
+        """Judge an `Authorization` header for something that needs `role`. Raises Refused: 401 or 403."""
+        if not self.has_tokens:
+            return _ANYONE
+        scheme, _, token = (authorization or "").partition(" ")
+        if scheme.lower() != "bearer":
+            raise Refused(401, "unauthenticated", "a token is needed: send `Authorization: Bearer <token>`")
+        grant = self._grants.get(self._digest(token.strip()))
+        if grant is None:
+            raise Refused(401, "unauthenticated", "this token is not known")
+        if grant.role not in (role, "admin"):
+            raise Refused(403, "forbidden", f"this needs a token with the role {role}, not {grant.role}")
+        return grant
+
+    def check_browser(self, host: str | None, origin: str | None) -> None:
+        """Refuse (403) what a web page on another site makes its visitor's browser send.
+
+        Such a page gives itself away by its `Origin`, unless it has pointed its own name at this machine, which
+        shows in `Host`. That trick gains it no token or cookie, so with tokens any `Host` will do.
+        """
+        if host and not self.has_tokens and not _names_loopback(host) and not self._is_allowed(host):
+            raise Refused(403, "foreign_host", "this Host is not loopback, nor in service.auth.allowed_hosts")
+        if origin is not None:
+            site = origin.partition("://")[2]
+            if not site or (site.lower() != (host or "").lower() and not self._is_allowed(site)):
+                raise Refused(403, "foreign_origin", "requests from other sites' pages are not allowed")
+
+    def _is_allowed(self, authority: str) -> bool:
+        return _host_name(authority) in self._allowed_hosts
+
+    def _digest(self, token: str) -> bytes:
+        # Only digests under a random key are compared, so the time taken is independent of how much of a
+        # token was guessed, and of the number of tokens.
+        return hashlib.blake2s(token.encode(errors="replace"), key=self._key).digest()
+
+
+def _host_name(authority: str) -> str:
+    return re.sub(r":[0-9]*\Z", "", authority).strip("[]").lower()
+
+
+@lru_cache(maxsize=64)
+def _names_loopback(authority: str) -> bool:
+    return is_loopback(_host_name(authority))
+
+
+def _read_token(entry: TokenOptions, key: str) -> str:
+    token = entry.token or ""
+    if entry.token_file is not None:
+        try:
+            token = Path(entry.token_file).expanduser().read_text("utf-8-sig", errors="replace")
+        except OSError as error:
+            raise UserError(f"{key}: cannot read {entry.token_file}: {error.strerror}") from None
+    if not re.fullmatch(r"[!-~]+", token := token.strip()):
+        fault = (
+            "must be one word of visible ASCII characters (in a file, saved as UTF-8)"
+            if token
+            else "is empty"
+        )
+        raise UserError(f"{key}: the token {fault}; `openssl rand -hex 32` makes a good one")
+    return token
+
+
+def _listeners(config: Config) -> Iterator[tuple[str, str]]:
+    yield "service.admin.endpoint", config.service.admin.endpoint
+    for name, receiver in config.receivers.items():
+        for protocol, options in (("grpc", receiver.protocols.grpc), ("http", receiver.protocols.http)):
+            if options is not None:
+                yield f"receivers.{name}.protocols.{protocol}.endpoint", options.endpoint

@@ -1,0 +1,1 @@
+"""The OTLP listeners. They hand each request, as inflated protobuf, to intake."""
