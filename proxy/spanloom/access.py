@@ -71,7 +71,7 @@ _ANYONE = Grant(DEFAULT_TENANT, "admin")
 
 class Access:
     def __init__(self, config: Config) -> None:
-        """Raises UserError for a token that cannot be used, or a listener that would be open to the network."""
+        """Raises UserError for an unusable token, or a listener that would be open to the network."""
         options = config.service.auth
         self._allowed_hosts = frozenset(map(_host_name, options.allowed_hosts))
         self._key = secrets.token_bytes(32)

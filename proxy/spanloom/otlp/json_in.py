@@ -1,0 +1,107 @@
+"""OTLP/JSON to protobuf.
+
+A clean request is decoded in one pass. Any other is decoded again item by item, and each span, log record or
+metric that cannot be read is replaced by a stand-in that intake rejects, so that it costs only itself.
+"""
+
+import re
+from codecs import BOM_UTF8
+from contextvars import ContextVar
+from functools import cache
+from typing import Any, NamedTuple
+
+import msgspec
+from google.protobuf.message import DecodeError
+from google.protobuf.message_factory import GetMessageClass
+
+from spanloom.otlp.signals import SIGNALS
+from spanloom.otlp.transcoding import Layout, layout
+
+MAX_OBJECTS = 4_000_000
+"""More than 64 MiB of real telemetry holds. Each `{}` costs some fifty times its size once decoded."""
+
+_STAND_INS: dict[str, dict[str, Any]] = {
+    "traces": {},  # no ids
+    "logs": {"trace_id": b"\xff"},
+    "metrics": {"gauge": {"data_points": [{}]}},  # no name
+}
+_FAULTS = (msgspec.DecodeError, ValueError, RecursionError)
+# An escaped backslash and a whole pair are matched too, so that neither is mistaken for half of one.
+_SURROGATES = re.compile(rb"\\(?:\\|u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|(u[dD][89a-fA-F][0-9a-fA-F]{2}))")
+_OTHER_KEY = re.compile(rb'"(resource(?:Spans|Logs|Metrics|_spans|_logs|_metrics))"\s*:')
+_faults: ContextVar[list[str]] = ContextVar("faults")  # of the request being read, on whichever thread
+
+
+class Converted(NamedTuple):
+    body: bytes
+    warning: str = ""  # for the sender: why the first stand-in was needed, or why nothing was found
+
+
+def to_protobuf(signal: str, body: bytes) -> bytes:
+    """The export request. Raises DecodeError if no part of it can be read."""
+    return convert(signal, body).body
+
+
+def convert(signal: str, body: bytes) -> Converted:
+    if len(body) > MAX_OBJECTS and body.count(b"{") > MAX_OBJECTS:
+        raise DecodeError(f"more than {MAX_OBJECTS:,} JSON objects in one request; send smaller batches")
+    body = body.removeprefix(BOM_UTF8) or b"{}"
+    try:
+        request = _transcode(layout(SIGNALS[signal].request.DESCRIPTOR, None), body)
+    except _FAULTS:
+        request = None
+    if request is None:
+        # JavaScript cuts strings between the halves of a character, and escapes the half that is left.
+        return _item_by_item(
+            signal, _SURROGATES.sub(lambda match: rb"\ufffd" if match[1] else match[0], body)
+        )
+    if not request and (other := _OTHER_KEY.search(body)):
+        wanted = _resources(signal).json_name
+        if other[1].decode() != wanted:
+            return Converted(b"", f"nothing was read: this path takes `{wanted}`, not `{other[1].decode()}`")
+    return Converted(request)
+
+
+def _item_by_item(signal: str, body: bytes) -> Converted:
+    faults: list[str] = []
+    token = _faults.set(faults)
+    try:
+        request = _transcode(_forgiving_layout(signal), body)
+    except _FAULTS as fault:
+        raise DecodeError(_cause(fault)) from None
+    finally:
+        _faults.reset(token)
+    return Converted(request, "".join(faults))
+
+
+@cache
+def _forgiving_layout(signal: str) -> Layout:
+    names = SIGNALS[signal]
+    scopes = _resources(signal).message_type.fields_by_name[names.scopes]
+    item = scopes.message_type.fields_by_name[names.items].message_type
+    stand_in = GetMessageClass(item)(**_STAND_INS[signal]).SerializeToString()
+
+    def write_item(text: msgspec.Raw) -> bytes:
+        try:
+            return _transcode(layout(item, None), text)
+        except _FAULTS as fault:
+            if not (faults := _faults.get()):
+                faults.append(f"a {item.name} is not valid OTLP/JSON: {_cause(fault)}")
+            return stand_in
+
+    return layout(names.request.DESCRIPTOR, (item, Layout(msgspec.Raw, write_item)))
+
+
+def _resources(signal: str) -> Any:
+    return SIGNALS[signal].request.DESCRIPTOR.fields_by_name[SIGNALS[signal].resources]
+
+
+def _transcode(message: Layout, text: bytes | msgspec.Raw) -> bytes:
+    # Not strict, since any number may come as a string.
+    return message.write(msgspec.json.decode(text, type=message.type, strict=False))
+
+
+def _cause(fault: Exception) -> str:
+    if isinstance(fault, RecursionError):
+        return "it is nested too deeply"
+    return "it is not UTF-8" if isinstance(fault, UnicodeError) else str(fault)

@@ -1,0 +1,94 @@
+"""Reads an HTTP request's body, inflating it as it comes, within limits on size and time."""
+
+import asyncio
+import zlib
+from collections.abc import Iterator
+
+from aiohttp import HttpVersion11, hdrs, web
+from aiohttp.http import HttpProcessingError
+
+from spanloom.access import Refused
+from spanloom.receivers.in_flight import Share
+from spanloom.receivers.options import MIB, Http
+from spanloom.receivers.replies import too_slow
+
+_MAX_MEMBERS = 1024  # each gzip member costs a copy of the input after it
+
+
+async def read_body(request: web.BaseRequest, options: Http, share: Share) -> bytes:
+    limit, headers, content = options.max_request_body_size, request.headers, request.content
+    encoding = headers.get(hdrs.CONTENT_ENCODING)
+    if encoding is None and content.is_eof() and content.total_bytes <= limit:
+        share.grow(content.total_bytes)
+        return content.read_nowait()
+
+    inflater = _inflater(encoding or "")
+    if (request.content_length or 0) > limit:
+        raise _too_large(limit)
+    if headers.get(hdrs.EXPECT, "").lower() == "100-continue" and request.version >= HttpVersion11:
+        await request.writer.write(b"HTTP/1.1 100 Continue\r\n\r\n")
+        request.writer.output_size = 0  # or aiohttp would take the reply to have begun
+    parts: list[bytes] = []
+    size = 0
+    try:
+        async with asyncio.timeout(None if content.is_eof() else options.read_timeout):
+            while chunk := await content.readany():
+                for part in inflater.feed(chunk) if inflater else (chunk,):
+                    size += len(part)
+                    if max(size, content.total_bytes) > limit:
+                        raise _too_large(limit)
+                    share.grow(len(part))
+                    parts.append(part)
+        if inflater and content.total_bytes and not inflater.finished:
+            raise Refused(400, "undecodable", "the compressed body is cut short")
+        return b"".join(parts)
+    except TimeoutError:
+        raise too_slow(options.read_timeout) from None
+    except zlib.error:
+        raise Refused(400, "undecodable", "the body is not compressed as its Content-Encoding says") from None
+    except (web.RequestPayloadError, HttpProcessingError, OSError):
+        raise Refused(400, "malformed_http", "the body broke off, or its chunks are malformed") from None
+    finally:
+        parts.clear()  # a traceback would keep them
+
+
+def _too_large(limit: int) -> Refused:
+    return Refused(
+        413, "too_large", f"the body is over {limit} (max_request_body_size); send smaller batches"
+    )
+
+
+class _Inflater:
+    def __init__(self, window: int) -> None:
+        self._window = window
+        self._stream = zlib.decompressobj(window)
+        self._members = 1
+
+    @property
+    def finished(self) -> bool:
+        return self._stream.eof
+
+    def feed(self, data: bytes) -> Iterator[bytes]:
+        """In steps, so that the caller can stop one that grows too large."""
+        while True:
+            if self._stream.eof:
+                self._members += 1
+                if self._members > _MAX_MEMBERS:
+                    raise Refused(400, "undecodable", f"the body has more than {_MAX_MEMBERS} gzip members")
+                self._stream = zlib.decompressobj(self._window)
+            part = self._stream.decompress(data, MIB)
+            yield part
+            data = self._stream.unused_data if self._stream.eof else self._stream.unconsumed_tail
+            if not data and (self._stream.eof or len(part) < MIB):
+                return
+
+
+def _inflater(encoding: str) -> _Inflater | None:
+    match encoding.lower():
+        case "" | "identity" | "none":
+            return None
+        case "gzip" | "x-gzip":
+            return _Inflater(16 + zlib.MAX_WBITS)
+        case "deflate" | "zlib":
+            return _Inflater(zlib.MAX_WBITS)
+    raise Refused(415, "unsupported_encoding", "Content-Encoding must be gzip or deflate, or be left out")

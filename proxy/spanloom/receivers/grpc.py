@@ -1,0 +1,103 @@
+"""OTLP/gRPC. Handlers take and give raw bytes, since intake does its own parsing."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any
+
+import grpc
+
+from spanloom.access import Refused
+from spanloom.errors import UserError
+from spanloom.intake.intake import Intake
+from spanloom.listeners import join_endpoint, listen, split_endpoint
+from spanloom.otlp.signals import SIGNALS
+from spanloom.receivers.in_flight import InFlight, Share
+from spanloom.receivers.options import MIB, Grpc
+from spanloom.receivers.replies import failure, partial_success, status, too_slow
+from spanloom.runtime import Runtime
+
+METHODS = {signal.grpc_method: signal.name for signal in SIGNALS.values()}
+_CODES = {code.value[0]: code for code in grpc.StatusCode}
+
+
+class _Exports(grpc.GenericRpcHandler):
+    def __init__(
+        self, runtime: Runtime, name: str, options: Grpc, intake: Intake, in_flight: InFlight
+    ) -> None:
+        self._runtime = runtime
+        self._name = name
+        self._options = options
+        self._intake = intake
+        self._in_flight = in_flight
+        self._handlers = {method: self._handler(signal) for method, signal in METHODS.items()}
+
+    def service(self, handler_call_details: grpc.HandlerCallDetails) -> Any:
+        return self._handlers.get(handler_call_details.method)
+
+    def _handler(self, signal: str) -> Any:
+        async def export(_: object, context: Any) -> bytes:
+            try:
+                return await self._export(signal, context)
+            except Exception as error:
+                failed = failure(error, self._runtime.counters, self._name, "grpc")
+            details = (("grpc-status-details-bin", status(failed).SerializeToString()),)
+            await context.abort(_CODES[failed.code], failed.message, details)
+            return b""
+
+        # On the wire a unary call is a stream of one message. Served as a stream, it can be refused unread.
+        return grpc.stream_unary_rpc_method_handler(export)
+
+    async def _export(self, signal: str, context: Any) -> bytes:
+        authorization = dict(context.invocation_metadata() or ()).get("authorization")
+        tenant = self._runtime.access.admit(authorization, "ingest").tenant
+        with Share(self._in_flight) as share:
+            try:
+                async with asyncio.timeout(self._options.read_timeout):
+                    body = await context.read()
+            except TimeoutError:
+                raise too_slow(self._options.read_timeout) from None
+            if not isinstance(body, bytes):
+                # gRPC has itself answered one that is too large or will not inflate, and does not say which.
+                raise Refused(400, "unreadable_message", "the call carried no message")
+            share.grow(len(body))
+            receipt = await self._intake.accept(signal, body, tenant)
+        if receipt.rejected or receipt.message:
+            return partial_success(signal, receipt.rejected, receipt.message).SerializeToString()
+        return b""
+
+
+@asynccontextmanager
+async def serve(
+    runtime: Runtime, name: str, options: Grpc, intake: Intake, in_flight: InFlight
+) -> AsyncIterator[str]:
+    """Gives the address as bound. The caller drains `in_flight` before leaving."""
+    key = f"receivers.{name}.protocols.grpc.endpoint"
+    # gRPC does not say why it cannot bind, and is content with one of a name's addresses.
+    probe, address = await listen(asyncio.Protocol, options.endpoint, key)
+    probe.close()
+    await probe.wait_closed()
+    host = split_endpoint(address)[0]
+    endpoint = join_endpoint(host, split_endpoint(options.endpoint)[1])
+    idle_ms = min(max(round(options.idle_timeout * 1000), 1), 2**31 - 1)
+    server = grpc.aio.server(
+        handlers=[_Exports(runtime, name, options, intake, in_flight)],
+        options=[
+            ("grpc.so_reuseport", 0),  # or it would silently share a port, and its traffic, with Phoenix
+            ("grpc.max_receive_message_length", options.max_recv_msg_size_mib * MIB),
+            ("grpc.max_connection_idle_ms", idle_ms),
+            ("grpc.server_handshake_timeout_ms", idle_ms),
+        ],
+    )
+    try:
+        if options.tls:
+            port = server.add_secure_port(endpoint, options.tls.grpc_credentials())
+        else:
+            port = server.add_insecure_port(endpoint)
+    except RuntimeError:
+        raise UserError(f"cannot listen on {options.endpoint}. Free that address, or change {key}") from None
+    await server.start()
+    try:
+        yield join_endpoint(host, port)
+    finally:
+        await server.stop(grace=0.5)

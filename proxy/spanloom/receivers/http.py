@@ -1,0 +1,160 @@
+"""OTLP/HTTP, on aiohttp's low-level server: a router and middleware would cost more than a small request."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from fnmatch import fnmatchcase
+from functools import partial
+from typing import Any, NamedTuple
+
+from aiohttp import hdrs, web
+
+from spanloom.access import Refused
+from spanloom.history import stops
+from spanloom.intake.intake import Intake
+from spanloom.listeners import listen
+from spanloom.otlp import json_in
+from spanloom.receivers.bodies import read_body
+from spanloom.receivers.http_replies import JSON, PROTOBUF, media_type, refusal, reply, success
+from spanloom.receivers.in_flight import InFlight, Share
+from spanloom.receivers.options import MIB, STOP_PATH, Http
+from spanloom.receivers.replies import failure, partial_success
+from spanloom.runtime import Runtime
+
+
+class Route(NamedTuple):
+    method: str
+    handle: Callable[["Handler", web.BaseRequest, str, Share], Awaitable[web.StreamResponse]]
+
+
+def routes(options: Http) -> dict[str, Route]:
+    """By path. `Handler` asks for an ingest token before it runs any of them."""
+    exports = {
+        path: Route("POST", partial(Handler.export, signal=signal)) for signal, path in options.paths.items()
+    }
+    return exports | {STOP_PATH: Route("GET", Handler.stop)}
+
+
+class Handler:
+    def __init__(
+        self, runtime: Runtime, name: str, options: Http, intake: Intake, in_flight: InFlight
+    ) -> None:
+        self._runtime = runtime
+        self._name = name
+        self._options = options
+        self._intake = intake
+        self._in_flight = in_flight
+        self._routes = routes(options)
+
+    async def handle(self, request: web.BaseRequest) -> web.StreamResponse:
+        headers, access = request.headers, self._runtime.access
+        origin = headers.get(hdrs.ORIGIN)
+        invited = origin if origin and self._invites(origin) else None
+        try:
+            access.check_browser(headers.get(hdrs.HOST), None if invited else origin)
+            route = self._routes.get(request.path)
+            if route is None:
+                raise Refused(404, "unknown_path", f"this port serves only {', '.join(self._routes)}")
+            if request.method == route.method:
+                tenant = access.admit(headers.get(hdrs.AUTHORIZATION), "ingest").tenant
+                with Share(self._in_flight) as share:
+                    response = await route.handle(self, request, tenant, share)
+            elif invited and request.method == "OPTIONS":
+                response = _preflight(route)
+            else:
+                response = self.refuse(
+                    request, Refused(405, "wrong_method", f"this path takes {route.method}")
+                )
+                response.headers[hdrs.ALLOW] = route.method
+        except Exception as error:
+            response = self.refuse(request, error)
+        if invited:
+            response.headers[hdrs.ACCESS_CONTROL_ALLOW_ORIGIN] = invited
+            response.headers[hdrs.ACCESS_CONTROL_EXPOSE_HEADERS] = hdrs.RETRY_AFTER
+            response.headers[hdrs.VARY] = hdrs.ORIGIN
+        return response
+
+    async def export(
+        self, request: web.BaseRequest, tenant: str, share: Share, signal: str
+    ) -> web.StreamResponse:
+        media = media_type(request.headers.get(hdrs.CONTENT_TYPE, ""))
+        if media is None:
+            raise Refused(415, "unsupported_type", f"Content-Type must be {PROTOBUF} or {JSON}")
+        body, warning = await read_body(request, self._options, share), ""
+        if media == JSON and len(body) > MIB:
+            body, warning = await asyncio.to_thread(json_in.convert, signal, body)
+        elif media == JSON:
+            body, warning = json_in.convert(signal, body)
+        receipt = await self._intake.accept(signal, body, tenant)
+        if receipt.rejected or receipt.message or warning:
+            message = "; ".join(filter(None, (warning, receipt.message)))
+            return reply(partial_success(signal, receipt.rejected, message), media)
+        return success(request, media)
+
+    async def stop(self, request: web.BaseRequest, tenant: str, share: Share) -> web.StreamResponse:
+        session = request.query.get("session")
+        if not session:
+            raise Refused(400, "bad_query", f"name the session: {STOP_PATH}?session=ID")
+        reason = await self._runtime.db.read(lambda tx: stops.reason(tx, tenant, session))
+        return web.json_response({"stopped": reason is not None, "reason": reason or ""})
+
+    def refuse(self, request: web.BaseRequest, error: BaseException) -> web.Response:
+        response = refusal(request, failure(error, self._runtime.counters, self._name, "http"))
+        if not request.content.is_eof():
+            response.force_close()  # the sender may give up on the rest of its body
+        return response
+
+    def _invites(self, origin: str) -> bool:
+        return any(fnmatchcase(origin.lower(), site.lower()) for site in self._options.cors.allowed_origins)
+
+
+def _preflight(route: Route) -> web.Response:
+    headers = {
+        hdrs.ACCESS_CONTROL_ALLOW_METHODS: route.method,
+        hdrs.ACCESS_CONTROL_ALLOW_HEADERS: "Authorization, *",  # the wildcard leaves that one out
+        hdrs.ACCESS_CONTROL_MAX_AGE: "7200",
+    }
+    return web.Response(status=204, headers=headers)
+
+
+class _Connection(web.RequestHandler):
+    """aiohttp would log and echo the bytes that it cannot parse, which may hold a token or content."""
+
+    handler: Handler
+
+    def handle_error(self, request: web.BaseRequest, *_: Any, **__: Any) -> web.StreamResponse:
+        cause = "this is not valid HTTP/1.1, or a header is over 8 KB; gRPC has a port of its own"
+        response = self.handler.refuse(request, Refused(400, "malformed_http", cause))
+        response.force_close()
+        return response
+
+    def log_exception(self, *_: Any, **__: Any) -> None:
+        pass
+
+
+@asynccontextmanager
+async def serve(
+    runtime: Runtime, name: str, options: Http, intake: Intake, in_flight: InFlight
+) -> AsyncIterator[str]:
+    """Gives the address as bound. The caller drains `in_flight` before leaving."""
+    loop = asyncio.get_running_loop()
+    handler = Handler(runtime, name, options, intake, in_flight)
+    server = web.Server(handler.handle)
+
+    def connect() -> _Connection:
+        connection = _Connection(
+            server, loop=loop, access_log=None, auto_decompress=False, keepalive_timeout=options.idle_timeout
+        )
+        connection.handler = handler
+        return connection
+
+    tls = options.tls.context() if options.tls else None
+    listener, address = await listen(
+        connect, options.endpoint, f"receivers.{name}.protocols.http.endpoint", tls
+    )
+    try:
+        yield address
+    finally:
+        listener.close()
+        server.pre_shutdown()
+        await server.shutdown(timeout=0.5)

@@ -1,0 +1,74 @@
+"""What a sender is told, whichever protocol carries it."""
+
+import logging
+import traceback
+from typing import NamedTuple
+
+from google.protobuf.message import DecodeError, Message
+
+from spanloom.access import Refused
+from spanloom.counters import Counters
+from spanloom.errors import Unavailable
+from spanloom.otlp.signals import SIGNALS
+
+logger = logging.getLogger(__name__)
+
+_MAX_MESSAGE = 500  # characters; gRPC sends it in trailers, which clients cap at 8 KiB
+# google.rpc.Code for each HTTP status. Any other is INVALID_ARGUMENT.
+_CODES = {401: 16, 403: 7, 404: 12, 405: 12, 413: 8, 500: 13, 503: 14}
+
+
+class Failure(NamedTuple):
+    status: int  # HTTP's
+    reason: str
+    message: str
+    retry_after: int | None = None
+
+    @property
+    def code(self) -> int:
+        return _CODES.get(self.status, 3)
+
+
+def partial_success(signal: str, rejected: int, message: str) -> Message:
+    names = SIGNALS[signal]
+    partial = {names.rejected: rejected, "error_message": message[:_MAX_MESSAGE]}
+    response: Message = names.response(partial_success=partial)
+    return response
+
+
+def too_slow(timeout: float) -> Unavailable:
+    """Not 408, which OTLP senders would not retry."""
+    return Unavailable(f"the request did not arrive within {timeout} (read_timeout)")
+
+
+def failure(error: BaseException, counters: Counters, receiver: str, transport: str) -> Failure:
+    """Count a request that was not taken, and say why."""
+    message = str(error)[:_MAX_MESSAGE]
+    if isinstance(error, Refused):
+        found = Failure(error.status, error.reason, message)
+    elif isinstance(error, DecodeError):
+        found = Failure(400, "undecodable", f"the body is not an OTLP export request: {message}")
+    elif isinstance(error, Unavailable):
+        found = Failure(503, "unavailable", message, error.retry_after)
+    else:
+        # An exception's own text may quote what was sent.
+        frames = "".join(traceback.format_tb(error.__traceback__))
+        logger.error("receiver %s failed on a request with %s\n%s", receiver, type(error).__name__, frames)
+        found = Failure(500, "internal_error", "the proxy failed on this request; its log says where")
+    counters.add(
+        "spanloom_receiver_refused_requests", receiver=receiver, transport=transport, reason=found.reason
+    )
+    return found
+
+
+def status(failed: Failure) -> Message:
+    """The `google.rpc.Status`, with the details that OTLP asks for."""
+    from google.rpc import error_details_pb2, status_pb2
+
+    message: Message = status_pb2.Status(code=failed.code, message=failed.message)
+    details = message.details  # type: ignore[attr-defined]
+    if failed.retry_after is not None:
+        details.add().Pack(error_details_pb2.RetryInfo(retry_delay={"seconds": failed.retry_after}))
+    elif failed.status == 400:
+        details.add().Pack(error_details_pb2.BadRequest(field_violations=[{"description": failed.message}]))
+    return message

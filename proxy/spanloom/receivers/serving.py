@@ -1,0 +1,44 @@
+"""Starts and stops every receiver that a pipeline uses."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+
+from spanloom.config.model import Config
+from spanloom.intake.intake import Intake
+from spanloom.receivers.in_flight import InFlight
+from spanloom.runtime import Runtime
+
+_GRACE = 5.0  # seconds; `docker stop` kills after 10, and exporters need their share
+
+
+def check(config: Config) -> None:
+    """Raise the UserError that `serve` would for a TLS file, without listening."""
+    for options in config.receivers.values():
+        for protocol in (options.protocols.http, options.protocols.grpc):
+            if protocol and protocol.tls:
+                protocol.tls.context()
+
+
+@asynccontextmanager
+async def serve(runtime: Runtime) -> AsyncIterator[None]:
+    """Leaving refuses new requests, lets those in hand finish, and then closes the ports."""
+    loads = []
+    async with AsyncExitStack() as stack:
+        for name, options in runtime.config.receivers.items():
+            intake, in_flight = Intake(runtime, name), InFlight(options)
+            loads.append(in_flight)
+            if options.protocols.http:
+                from spanloom.receivers import http
+
+                listening = http.serve(runtime, name, options.protocols.http, intake, in_flight)
+                runtime.addresses[f"{name}/http"] = await stack.enter_async_context(listening)
+            if options.protocols.grpc:
+                from spanloom.receivers import grpc
+
+                listening = grpc.serve(runtime, name, options.protocols.grpc, intake, in_flight)
+                runtime.addresses[f"{name}/grpc"] = await stack.enter_async_context(listening)
+        try:
+            yield
+        finally:
+            await asyncio.gather(*(in_flight.drain(_GRACE) for in_flight in loads))
