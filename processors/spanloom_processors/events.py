@@ -34,6 +34,8 @@ class Origin(Struct, frozen=True, array_like=True, gc=False, cache_hash=True):
 
 
 NOBODY: Final = Origin()
+PASSING_LABELS: Final = frozenset({"kestrel.feature_name", "kestrel.stage"})
+"""Labels that describe one event, and not the rest of its session."""
 
 
 class Ids(Struct, frozen=True, array_like=True, gc=False):
@@ -108,7 +110,6 @@ class ToolEvent(Event, tag="tool"):
     error: str = ""
     duration: int | None = None  # nanoseconds, as reported
     denied_by: str = ""
-    exit_code: int = 0  # non-zero outranks any reported success
     launches: bool = False  # a tool that starts subagents
     handle: str = ""  # what its subagent's events name in `within`
     input_print: int = 0  # keyed fingerprints, set by `content_policy` before it drops anything

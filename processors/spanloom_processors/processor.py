@@ -3,7 +3,11 @@
 from collections.abc import Mapping
 from typing import Any, ClassVar, Generic, TypeVar
 
+from msgspec import Struct
+
+from spanloom_processors.events import Event
 from spanloom_processors.options import Options
+from spanloom_processors.records import Activity
 
 Item = TypeVar("Item")
 
@@ -60,3 +64,27 @@ class Processor(Generic[Item]):
 
 Tombstones = Mapping[str, tuple[str, int]]
 """Sealed keys of a session, each with its turn's key and number."""
+
+
+class Tick(Struct):
+    """Time has passed. Deadlines fall due only on a tick, so that the engine can hold them back."""
+
+
+class Recalled(Struct):
+    """Goes ahead of a session's events: those of the keys that `stitch` asked about which are sealed."""
+
+    tombstones: Tombstones
+
+
+class Refused(Struct):
+    """An event past a limit. The engine counts it under `reason` and gives its sender the message."""
+
+    event: Event
+    reason: str
+    message: str
+
+
+class Evidence(Struct, gc=False):
+    """A later source brought the fingerprints of a call whose result was told without them."""
+
+    activity: Activity

@@ -20,7 +20,7 @@ _BUILT_IN: dict[Group, dict[str, str]] = {
         "outcomes": "spanloom_processors.outcomes:Outcomes",
         "cost": "spanloom_processors.cost:Cost",
         "summaries": "spanloom_processors.summaries:Summaries",
-        "alerts": "spanloom_processors.alerts:Alerts",
+        "alerts": "spanloom_processors.alerts.processor:Alerts",
     },
     "exporters": {
         "otlp_http": "spanloom.exporters.otlp_http:OtlpHttp",

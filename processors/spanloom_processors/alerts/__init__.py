@@ -1,0 +1,1 @@
+"""Loop and budget alerts."""

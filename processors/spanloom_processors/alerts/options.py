@@ -1,0 +1,142 @@
+"""The limits of `alerts`, and which of them hold for a given session."""
+
+import math
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from typing import Annotated, Any, Literal
+
+from msgspec import field
+
+from spanloom_processors.events import Origin
+from spanloom_processors.options import Options, about
+from spanloom_processors.records import Level
+
+CODING_AGENTS = ("claude-code", "codex", "gemini-cli")
+POLLING_TOOLS = ("write_stdin", "wait", "BashOutput", "TaskOutput")
+Action = Annotated[
+    Literal["notify", "stop"] | None, about("`stop` also marks the session, at the rule's highest level.")
+]
+
+
+class ThresholdOptions(Options, frozen=True):
+    warning: Annotated[float | None, about("A warning fires above this. 0: never.", )] = None
+    critical: Annotated[float | None, about("A critical alert fires above this. 0: never.")] = None
+    action: Action = None
+
+    def __post_init__(self) -> None:
+        if min(self.warning or 0, self.critical or 0) < 0:
+            raise ValueError("a limit cannot be below 0")
+
+
+class RunOptions(Options, frozen=True):
+    times: Annotated[int | None, about("Repeats that fire it, from 2 to 100. Default 5. 0: never.")] = None
+    level: Annotated[Level | None, about("The alert's level.")] = None
+    action: Action = None
+
+    def __post_init__(self) -> None:
+        if self.times and not 2 <= self.times <= 100:
+            raise ValueError("`times` must be from 2 to 100, or 0 for never")
+
+
+class NoProgressOptions(RunOptions, frozen=True):
+    longest_cycle: Annotated[int | None, about("Calls in the longest cycle, from 1 to 10. Default 4.")] = None
+    polling_tools: Annotated[
+        tuple[str, ...] | None,
+        about("Tools that may repeat; `*` is a wildcard. Default: " + ", ".join(POLLING_TOOLS) + "."),
+    ] = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.longest_cycle is not None and not 1 <= self.longest_cycle <= 10:
+            raise ValueError("`longest_cycle` must be from 1 to 10")
+
+
+class RuleOptions(Options, frozen=True):
+    tool_calls: Annotated[
+        ThresholdOptions, about("Tool calls in a session. Default 20 and 50; ten times that for the coding CLIs.")
+    ] = field(default_factory=ThresholdOptions)
+    cost: Annotated[
+        ThresholdOptions, about("US dollars in a session. Default 0.5 and 2; ten times that for the coding CLIs.")
+    ] = field(default_factory=ThresholdOptions)
+    loop_depth: Annotated[
+        ThresholdOptions,
+        about("Model calls in a turn, else tool calls. Default 15 and 30; ten times that for the coding CLIs."),
+    ] = field(default_factory=ThresholdOptions)
+    repeated_tool: Annotated[RunOptions, about("One tool again and again. Default level `info`.")] = field(
+        default_factory=RunOptions
+    )
+    no_progress: Annotated[
+        NoProgressOptions, about("The same calls with the same results. Default level `critical`.")
+    ] = field(default_factory=NoProgressOptions)
+
+
+class AlertOverride(RuleOptions, frozen=True):
+    project: Annotated[str, about("Applies to this project; `*` is a wildcard.")] = "*"
+    agent: Annotated[str, about("Applies to this agent; `*` is a wildcard.")] = "*"
+
+
+class AlertsOptions(RuleOptions, frozen=True):
+    overrides: Annotated[
+        tuple[AlertOverride, ...], about("Limits for some projects or agents. A later match wins, key by key.")
+    ] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Threshold:
+    warning: float
+    critical: float
+    stop: bool
+    lowest: float
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    times: int
+    level: Level
+    stop: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Limits:
+    tool_calls: Threshold
+    cost: Threshold
+    loop_depth: Threshold
+    repeated_tool: Run
+    no_progress: Run
+    longest_cycle: int
+    polling_tools: tuple[str, ...]
+    window: int  # calls to remember
+
+
+def limits_for(options: AlertsOptions, origin: Origin) -> Limits:
+    layers: list[RuleOptions] = [options]
+    layers += [
+        override
+        for override in options.overrides
+        if fnmatchcase(origin.project, override.project) and fnmatchcase(origin.agent, override.agent)
+    ]
+
+    def pick(rule: str, key: str, default: Any) -> Any:
+        values = (getattr(getattr(layer, rule), key) for layer in reversed(layers))
+        return next((value for value in values if value is not None), default)
+
+    def threshold(rule: str, warning: float, critical: float) -> Threshold:
+        scale = 10 if origin.agent in CODING_AGENTS else 1
+        limits = pick(rule, "warning", warning * scale), pick(rule, "critical", critical * scale)
+        return Threshold(*limits, pick(rule, "action", "") == "stop", min(limit or math.inf for limit in limits))
+
+    def run(rule: str, level: Level) -> Run:
+        return Run(pick(rule, "times", 5), pick(rule, "level", level), pick(rule, "action", "") == "stop")
+
+    repeated, stuck = run("repeated_tool", "info"), run("no_progress", "critical")
+    cycle = pick("no_progress", "longest_cycle", 4)
+    return Limits(
+        threshold("tool_calls", 20, 50),
+        threshold("cost", 0.5, 2),
+        threshold("loop_depth", 15, 30),
+        repeated,
+        stuck,
+        cycle,
+        pick("no_progress", "polling_tools", POLLING_TOOLS),
+        max(repeated.times, stuck.times * cycle) + 1,
+    )

@@ -1,0 +1,199 @@
+"""`alerts`: judges activity as it arrives. A rule fires once for each level and episode.
+
+| Rule | Episode |
+|---|---|
+| `tool_calls`, `cost` | the session |
+| `loop_depth` | a turn of the main agent, or of one subagent |
+| `repeated_tool`, `no_progress` | an unbroken run of calls by the main agent, or by one subagent |
+"""
+
+from bisect import insort
+from fnmatch import fnmatchcase
+from functools import lru_cache
+from typing import Any, Final
+
+from msgspec import Struct
+
+from spanloom_processors.alerts.options import AlertsOptions, Limits, Run, Threshold, limits_for
+from spanloom_processors.events import Origin
+from spanloom_processors.processor import Evidence, Processor, State
+from spanloom_processors.records import Activity, AgentRun, Alert, Level, Session
+
+_SESSION: Final = "session"
+_AGENT: Final = "a:"
+_LEVELS: Final[tuple[Level, ...]] = ("warning", "critical")
+
+
+class Spend(Struct, array_like=True, gc=False, tag="s"):
+    tools: int = 0
+    cost: float = 0
+    tools_level: int = 0  # how many levels have fired
+    cost_level: int = 0
+
+
+class Call(Struct, array_like=True, gc=False, order=True):
+    time: int
+    span_id: bytes
+    name: str
+    input_print: int
+    output_print: int
+    fired: int = 0  # _REPEATED and _STUCK: it is in a run that has raised that alert
+
+
+_REPEATED: Final = 1
+_STUCK: Final = 2
+
+
+class Watch(Struct, array_like=True, gc=False, tag="w"):
+    """The main agent, or one subagent."""
+
+    turn: bytes = b""
+    turn_time: int = 0
+    tools: int = 0
+    models: int = 0
+    has_models: bool = False
+    depth_level: int = 0
+    calls: list[Call] = []  # the latest results, by the emitter's time
+
+
+class Alerts(Processor[Spend | Watch]):
+    """Raises alerts for loops and for sessions that pass a budget."""
+
+    options_type = AlertsOptions
+    item_type = Spend | Watch
+    follows = ("outcomes", "cost")
+
+    def __init__(self, options: AlertsOptions) -> None:
+        super().__init__(options)
+        self._limits = lru_cache(4096)(self._limits_for)
+        self._polls = lru_cache(4096)(lambda name, tools: any(fnmatchcase(name, tool) for tool in tools))
+
+    def _limits_for(self, origin: Origin) -> Limits:
+        return limits_for(self.options, origin)
+
+    def process(self, state: State[Spend | Watch], records: list[Any], now: int) -> list[Any]:
+        alerts: list[Alert] = []
+        for record in records:
+            kind = type(record)
+            if kind is Activity:
+                if record.kind == "tool" or record.kind == "llm":
+                    self._judge(state, record, alerts)
+            elif kind is Evidence:
+                self._revise(state, record, alerts)
+            elif kind is AgentRun and _AGENT + record.agent in state.items:
+                state.remove(_AGENT + record.agent)
+            elif kind is Session:
+                for key in state.items.keys() - {_SESSION, _AGENT}:
+                    state.remove(key)
+        return records + alerts if alerts else records
+
+    def _judge(self, state: State[Any], news: Activity, alerts: list[Alert]) -> None:
+        limits = self._limits(news.origin)
+        key = _AGENT + news.agent
+        spend: Spend = state.items.get(_SESSION) or state.items.setdefault(_SESSION, Spend())
+        watch: Watch = state.items.get(key) or state.items.setdefault(key, Watch())
+        state.changed.add(_SESSION)
+        state.changed.add(key)
+        if news.trace_id != watch.turn and news.time >= watch.turn_time:
+            watch.turn, watch.turn_time = news.trace_id, news.time
+            watch.tools = watch.models = watch.depth_level = 0
+        current = news.trace_id == watch.turn
+        if news.kind == "llm":
+            watch.has_models = True
+            watch.models += current
+            spend.cost += news.cost or 0
+            # Rounded, so that ten calls of five cents are not above fifty.
+            cost = round(spend.cost, 9)
+            if cost > limits.cost.lowest:
+                text = "the session has cost ${value:.2f}, above ${limit:.2f}"
+                spend.cost_level = _passed("cost", limits.cost, cost, spend.cost_level, text, news, alerts)
+        else:
+            counted = news.first - (news.fate == "idle")  # a heartbeat is no work
+            spend.tools += counted
+            watch.tools += counted * current
+            if spend.tools > limits.tool_calls.lowest:
+                text = "the session has made {value} tool calls, above {limit:g}"
+                rule, level = limits.tool_calls, spend.tools_level
+                spend.tools_level = _passed("tool_calls", rule, spend.tools, level, text, news, alerts)
+            if news.fate != "running" and news.fate != "idle":
+                call = Call(news.time, news.span_id, news.name, news.input_print, news.output_print)
+                insort(watch.calls, call)
+                del watch.calls[: -limits.window]
+                self._look_for_runs(watch.calls, limits, news, alerts)
+        depth = watch.models if watch.has_models else watch.tools
+        if depth > limits.loop_depth.lowest:
+            text = f"{{value}} {'model' if watch.has_models else 'tool'} calls in one turn, above {{limit:g}}"
+            watch.depth_level = _passed("loop_depth", limits.loop_depth, depth, watch.depth_level, text, news, alerts)
+
+    def _revise(self, state: State[Any], evidence: Evidence, alerts: list[Alert]) -> None:
+        news = evidence.activity
+        watch: Watch | None = state.items.get(_AGENT + news.agent)
+        for call in watch.calls if watch else ():
+            if watch and call.span_id == news.span_id:
+                call.input_print, call.output_print = news.input_print, news.output_print
+                state.changed.add(_AGENT + news.agent)
+                self._look_for_runs(watch.calls, self._limits(news.origin), news, alerts)
+
+    def _look_for_runs(self, calls: list[Call], limits: Limits, news: Activity, alerts: list[Alert]) -> None:
+        last = calls[-1]
+        rule = limits.repeated_tool
+        if rule.times and len(calls) >= rule.times and calls[-rule.times].name == last.name:
+            length = next((n for n, call in enumerate(reversed(calls)) if call.name != last.name), len(calls))
+            if length >= rule.times and _is_new(calls[-length:], _REPEATED):
+                text = f"{last.name} was called {rule.times} times running"
+                alerts.append(_run_alert("repeated_tool", rule, text, calls[-rule.times :], news))
+        rule = limits.no_progress
+        if not rule.times or not last.input_print:
+            return
+        for period in range(1, min(limits.longest_cycle, len(calls) // rule.times) + 1):
+            if calls[-1 - period].input_print != last.input_print:
+                continue
+            run = calls[-_repeating_tail(calls, period) :]
+            cycle = [call.name for call in calls[-period:]]
+            if len(run) >= period * rule.times and not all(self._polls(name, limits.polling_tools) for name in cycle):
+                if _is_new(run[period:], _STUCK):
+                    text = f"{', '.join(cycle)} repeated {rule.times} times with the same arguments and result"
+                    alerts.append(_run_alert("no_progress", rule, text, run[-period * rule.times :], news))
+                return
+
+
+def _repeating_tail(calls: list[Call], period: int) -> int:
+    """How many of the latest calls repeat with this period."""
+    length = period
+    while length < len(calls):
+        a, b = calls[-1 - length], calls[-1 - length + period]
+        if not a.input_print or (a.name, a.input_print, a.output_print) != (b.name, b.input_print, b.output_print):
+            break
+        length += 1
+    return length
+
+
+def _is_new(run: list[Call], mark: int) -> bool:
+    """Marks the run. One that has a marked call in it is an episode that has already fired."""
+    new = not any(call.fired & mark for call in run)
+    for call in run:
+        call.fired |= mark
+    return new
+
+
+def _alert(rule: str, level: Level, text: str, news: Activity, value: float, limit: float, stop: bool) -> Alert:
+    return Alert(
+        news.session, rule, level, text, news.time, news.trace_id, news.span_id, news.turn_number, news.origin,
+        news.agent, value, limit, stop=stop,
+    )  # fmt: skip
+
+
+def _run_alert(name: str, rule: Run, text: str, run: list[Call], news: Activity) -> Alert:
+    alert = _alert(name, rule.level, text, news, rule.times, rule.times, rule.stop)
+    alert.evidence = tuple(call.span_id for call in run)
+    return alert
+
+
+def _passed(name: str, rule: Threshold, value: float, fired: int, text: str, news: Activity, out: list[Alert]) -> int:
+    """Fire the levels that `value` has newly passed, and return how many have fired."""
+    for number, (level, limit) in enumerate(zip(_LEVELS, (rule.warning, rule.critical), strict=True), 1):
+        if limit and value > limit and number > fired:
+            stop = rule.stop and (level == "critical" or not rule.critical)
+            out.append(_alert(name, level, text.format(value=value, limit=limit), news, value, limit, stop))
+            fired = number
+    return fired

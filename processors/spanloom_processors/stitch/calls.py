@@ -1,0 +1,130 @@
+"""Takes in the events of tool and model calls."""
+
+from heapq import heappush
+
+from spanloom_processors import ids
+from spanloom_processors.events import GUESS, Event, LlmEvent, ToolEvent
+from spanloom_processors.processor import Evidence
+from spanloom_processors.records import Activity
+from spanloom_processors.stitch.merging import add_llm_part, add_tool_part
+from spanloom_processors.stitch.placing import likely_number, place
+from spanloom_processors.stitch.state import REPEAT, Book, Open, OpenCall, OpenLlm, OpenTurn
+from spanloom_processors.stitch.subagents import note_agent
+
+
+def call_key(event: Event) -> str | None:
+    if type(event) is ToolEvent:
+        return ids.TOOL + (event.call_id or ids.UNNAMED + event.id)
+    if type(event) is LlmEvent:
+        return ids.LLM + (event.request_id or ids.UNNAMED + event.id)
+    return None
+
+
+def new_call(book: Book, key: str, event: ToolEvent) -> OpenCall:
+    span_id = event.observed.span_id if event.observed else ids.span_id(book.scope, key)
+    call = OpenCall(key, span_id, event.time, event.turn, event.agent, event.within, book.now, 0, "", 0, [event])
+    book.items[key] = book.running[key] = call
+    return call
+
+
+def join(work: Open, event: Event, time: int) -> None:
+    if event.turn and (not work.turn or time < work.time):
+        work.turn = event.turn
+    if time < work.time:
+        work.time = time
+    if event.agent > work.agent:
+        work.agent = event.agent
+    if event.within > work.within:
+        work.within = event.within
+    if event.observed:
+        work.span_id = event.observed.span_id
+
+
+def start_settling(book: Book, work: Open, due: int) -> None:
+    work.due = due
+    book.running.pop(work.key, None)
+    heappush(book.queue, (due, work.key))
+
+
+def hear_tool(book: Book, key: str, event: ToolEvent) -> None:
+    """An event with a call id."""
+    call: OpenCall | None = book.items.get(key)
+    if call is None:
+        call = new_call(book, key, event)
+    elif add_tool_part(call.parts, event):
+        join(call, event, event.time)
+    else:
+        book.out.append(REPEAT)
+        return
+    if event.launches:
+        book.launching[key] = call
+    if event.fate != "running" and not call.due:
+        start_settling(book, call, book.now + book.rules.settle)
+    tell_tool(book, call, event)
+
+
+def _prints(call: OpenCall) -> tuple[int, int]:
+    given = taken = 0
+    for part in call.parts:
+        given = given or part.input_print
+        taken = taken or part.output_print
+    return given, taken
+
+
+def _wake_parents(book: Book, work: Open, event: Event) -> OpenTurn:
+    book.changed.add(work.key)
+    if event.agent:
+        note_agent(book, event)
+    elif work.agent:  # this source does not know whose call it is
+        book.agents[work.agent].heard = book.now
+        book.changed.add(ids.AGENT + work.agent)
+    turn = place(book, work, event.observed)
+    book.stir(turn)
+    return turn
+
+
+def tell_tool(book: Book, call: OpenCall, event: ToolEvent, quietly: bool = False) -> None:
+    """Keep the call's parents waiting, and tell of its start or result if `event` is the first word of it."""
+    turn = _wake_parents(book, call, event)
+    stage = 1 if event.fate == "running" else 2
+    told = call.told >= stage
+    revises = call.told == 2 and event.rank != GUESS and (event.input_print or event.output_print)
+    if quietly or (told and not revises):
+        return
+    name, duration = "", event.duration
+    for part in call.parts:
+        name = name or part.name
+        if duration is None and stage == 2 and part.fate == "running":
+            duration = max(0, event.time - part.time)
+    news = Activity(
+        book.session, "tool", event.fate, name or "unknown", event.time, book.head.origin, turn.trace_id,
+        call.span_id, likely_number(book, turn), call.agent, not call.told, None, duration, event.error,
+        *_prints(call),
+    )  # fmt: skip
+    book.out.append(Evidence(news) if told else news)
+    call.told = max(call.told, stage)
+
+
+def hear_llm(book: Book, key: str, event: LlmEvent) -> None:
+    start = event.start or event.time
+    call: OpenLlm | None = book.items.get(key)
+    if call is None:
+        span_id = event.observed.span_id if event.observed else ids.span_id(book.scope, key)
+        call = OpenLlm(key, span_id, start, event.turn, event.agent, event.within, book.now, parts=[event])
+        book.items[key] = call
+        start_settling(book, call, book.now + book.rules.settle)
+    elif add_llm_part(call.parts, event):
+        join(call, event, start)
+    else:
+        book.out.append(REPEAT)
+        return
+    turn = _wake_parents(book, call, event)
+    if not call.told and event.rank != GUESS:
+        call.told = 2
+        news = Activity(
+            book.session, "llm", "failed" if event.error else "succeeded", event.model or "unknown", event.time,
+            book.head.origin, turn.trace_id, call.span_id, likely_number(book, turn), call.agent,
+            duration=event.time - start, error=event.error, provider=event.provider, usage=event.usage,
+            variant=event.variant, cost=event.cost, cost_source=None if event.cost is None else "reported",
+        )  # fmt: skip
+        book.out.append(news)

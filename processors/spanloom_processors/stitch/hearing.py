@@ -1,0 +1,233 @@
+"""Takes a session's events in."""
+
+from heapq import heappush
+
+from spanloom_processors import ids
+from spanloom_processors.events import (
+    HOOK,
+    AgentEvent,
+    Event,
+    LlmEvent,
+    SessionEvent,
+    ToolEvent,
+    TurnEnded,
+    TurnStarted,
+    Withdrawn,
+)
+from spanloom_processors.processor import Refused
+from spanloom_processors.records import Activity, Dropped
+from spanloom_processors.stitch.calls import call_key, hear_llm, hear_tool
+from spanloom_processors.stitch.merging import precedence
+from spanloom_processors.stitch.origins import learn_origin
+from spanloom_processors.stitch.pairing import pair
+from spanloom_processors.stitch.placing import (
+    GUESSED,
+    begin,
+    guessed_turn,
+    latest_before,
+    stop_guessing,
+    tell_turn,
+    turn_under,
+)
+from spanloom_processors.stitch.state import HEAD, LOOSE_END, PROMPT, REPEAT, Book, LooseEnd, OpenCall, OpenTurn
+from spanloom_processors.stitch.subagents import hear_agent
+
+_SAME_PROMPT = 2 * 10**9  # a hook and a log of one prompt are stamped no further apart
+
+
+def wanted(book: Book, events: list[Event]) -> set[str]:
+    """The keys that these events name and that are not open: any of them may be sealed."""
+    keys: set[str] = set()
+    for event in events:
+        if key := call_key(event):
+            keys.add(key)
+        elif type(event) is TurnStarted and not event.turn:
+            keys.add(GUESSED + event.id)
+        elif type(event) is AgentEvent and event.call_id:
+            keys.add(ids.TOOL + event.call_id)
+        if event.turn:
+            keys.add(ids.TURN + event.turn)
+        elif event.within:
+            keys.add(GUESSED + event.within)
+        if event.agent:
+            keys.add(ids.AGENT + event.agent)
+    items = book.items
+    return {key for key in keys if key not in items}
+
+
+def hear(book: Book, events: list[Event]) -> None:
+    head, limits = book.head, book.rules.options
+    unnamed: list[ToolEvent] = []
+    for event in events:
+        key = call_key(event)
+        if key and key in book.sealed:
+            book.out.append(REPEAT)
+            continue
+        if type(event) is Withdrawn:
+            _withdraw(book, event.id)
+            continue
+        full = len(book.items) >= limits.max_open_units or len(book.running) >= limits.max_open_calls
+        if full and (refusal := _past_a_limit(book, key, event)):
+            book.out.append(refusal)
+            continue
+        _note(book, event)
+        if type(event) is ToolEvent and key:
+            if event.fate == "running" and event.rank == HOOK and event.time > head.last_start:
+                head.last_start = event.time
+            if event.call_id:
+                hear_tool(book, key, event)
+            else:
+                unnamed.append(event)
+                if len(book.running) + len(unnamed) >= limits.max_open_calls:
+                    pair(book, unnamed)
+                    unnamed = []
+        elif type(event) is LlmEvent and key:
+            hear_llm(book, key, event)
+        elif type(event) is TurnStarted:
+            _hear_prompt(book, event)
+        elif type(event) is TurnEnded:
+            _hear_stop(book, event)
+        elif type(event) is AgentEvent:
+            hear_agent(book, event)
+        elif type(event) is SessionEvent:
+            _hear_session(book, event)
+    if unnamed:
+        pair(book, unnamed)
+    head.imported = events[-1].imported
+    head.heard = book.now
+    due = book.now + (book.rules.marker_delay if book.rules.markers else book.rules.settle)
+    if head.due is None or due < head.due:
+        head.due = due
+    book.changed.add(HEAD)
+
+
+def _past_a_limit(book: Book, key: str | None, event: Event) -> Refused | None:
+    """What would open something more is refused. What helps to close things never is."""
+    if key in book.items or type(event) is SessionEvent:
+        return None
+    limits = book.rules.options
+    if len(book.items) >= limits.max_open_units:
+        message = f"the session has {limits.max_open_units} unsealed units (stitch.max_open_units)"
+        return Refused(event, "too_many_open_units", message)
+    if type(event) is ToolEvent and event.fate == "running":
+        message = f"the session has {limits.max_open_calls} calls running (stitch.max_open_calls)"
+        return Refused(event, "too_many_open_calls", message)
+    return None
+
+
+def _note(book: Book, event: Event) -> None:
+    head = book.head
+    if event.origin != book.origin_seen or event.time < head.start:
+        book.origin_seen = event.origin
+        learn_origin(head, event)
+    if not head.start:
+        trace, root = ids.session_root(book.tenant, book.session)
+        name = head.origin.agent
+        book.out.append(Activity(book.session, "session", "running", name, event.time, head.origin, trace, root, 0))
+    if not head.start or event.time < head.start:
+        head.start = event.time
+    if event.time > head.last:
+        head.last = event.time
+    if event.observed is None:
+        head.ours = True
+
+
+def _withdraw(book: Book, key: str) -> None:
+    call = book.items.get(key)
+    if isinstance(call, OpenCall):
+        book.remove_call(call)
+    else:
+        book.remove(key)
+    book.out.append(Dropped("copied"))
+
+
+def _hear_session(book: Book, event: SessionEvent) -> None:
+    head = book.head
+    if not event.ended:
+        head.last_start = max(head.last_start, event.time)
+    elif event.time <= head.ended:
+        book.out.append(REPEAT)
+    else:
+        head.ended = event.time
+        for turn in book.live.values():
+            book.stir(turn)
+        for agent in book.agents.values():
+            agent.heard = book.now
+            book.changed.add(ids.AGENT + agent.id)
+
+
+def _turn_prompted_by(book: Book, event: TurnStarted) -> OpenTurn | None:
+    if not event.turn and event.rank != HOOK:
+        if book.head.prompted:
+            return None
+        return guessed_turn(book, event.within or event.id, event.time, event.observed)
+    key = ids.TURN + event.turn if event.turn else GUESSED + event.id
+    if key not in book.items and key not in book.aliases:
+        # Logs may have told this turn, and had it numbered, while its hooks were held up.
+        twin = latest_before(book, event.time + _SAME_PROMPT)
+        logged = twin and twin.number and twin.guessed and not twin.implied and not twin.alias
+        if twin and logged and event.time - twin.start < _SAME_PROMPT:
+            _name_also(book, twin, key)
+    return turn_under(book, key)
+
+
+def _name_also(book: Book, turn: OpenTurn, alias: str) -> None:
+    turn.alias = alias
+    book.aliases[alias] = turn
+    book.changed.add(turn.key)
+
+
+def _hear_prompt(book: Book, event: TurnStarted) -> None:
+    turn = _turn_prompted_by(book, event)
+    if turn is None or turn.exported:
+        book.out.append(REPEAT)
+        return
+    if event.turn and event.within and not turn.alias:
+        _name_also(book, turn, event.within)
+        stop_guessing(book)
+    if event.observed:
+        turn.observed = event.observed
+    earlier: TurnStarted | None = book.items.get(PROMPT + turn.key)
+    if earlier is None or precedence(event) < precedence(earlier):
+        book.put(PROMPT + turn.key, event)
+    if not event.tentative:
+        begin(book, turn, event.time)
+        turn.last = max(turn.last, event.time)
+        turn.last_start = max(turn.last_start, event.time)
+        book.head.last_start = max(book.head.last_start, event.time)
+    book.stir(turn)
+    book.changed.add(turn.key)
+
+
+def turn_ended_by(book: Book, event: TurnEnded) -> OpenTurn | None:
+    if event.turn:
+        return turn_under(book, ids.TURN + event.turn)
+    if event.within:
+        return book.aliases.get(event.within) or book.items.get(GUESSED + event.within)
+    return latest_before(book, event.time)
+
+
+def end_turn(book: Book, turn: OpenTurn, event: TurnEnded) -> bool:
+    """Keep the highest-ranked source's last word. False if this is not it."""
+    if turn.end and (event.rank, event.time, event.id) <= (turn.end.rank, turn.end.time, turn.end.id):
+        return False
+    turn.end = event
+    book.changed.add(turn.key)
+    return True
+
+
+def _hear_stop(book: Book, event: TurnEnded) -> None:
+    turn = turn_ended_by(book, event)
+    first = turn is not None and turn.end is None
+    if event.turn and turn:
+        fresh = end_turn(book, turn, event)
+    elif fresh := LOOSE_END + event.id not in book.items:
+        due = book.now + book.rules.settle
+        book.put(LOOSE_END + event.id, LooseEnd(event, due))
+        heappush(book.queue, (due, LOOSE_END + event.id))
+    if not fresh:
+        book.out.append(REPEAT)
+    elif turn:
+        book.stir(turn)
+        if first and turn.start and not turn.exported:
+            tell_turn(book, turn, event.time, event)

@@ -1,0 +1,123 @@
+"""Settles what a call's sources disagree on. Nothing here depends on the order of the parts.
+
+| Field | Winner |
+|---|---|
+| fate | the worst that any source reports, since a success is often only assumed; a GUESS only if alone |
+| denied_by | `classifier`, which other sources report as a rule; else by rank |
+| usage | by rank; within one source the largest, since its repeats are snapshots |
+| all else | the highest rank that has it; within a rank, the earliest |
+"""
+
+from typing import Final, TypeVar
+
+from spanloom_processors.events import GUESS, HOOK, Event, Fate, LlmEvent, ToolEvent, TurnEnded
+from spanloom_processors.records import LlmCall, ToolCall
+
+E = TypeVar("E", bound=Event)
+_GRAVITY: Final[dict[Fate, int]] = {
+    "running": 0, "succeeded": 1, "idle": 2, "failed": 3, "unfinished": 4, "refused": 5,
+}  # fmt: skip
+
+
+def precedence(event: Event) -> tuple[int, int, str]:
+    return -event.rank, event.time, event.id
+
+
+def add_tool_part(parts: list[ToolEvent], event: ToolEvent) -> bool:
+    """Keep one part for each source and fate, in order of precedence. False if the event is a repeat."""
+    for at, part in enumerate(parts):
+        if part.rank == event.rank and part.fate == event.fate:
+            if precedence(event) >= precedence(part):
+                return False
+            del parts[at]
+            break
+    _insert(parts, event)
+    return True
+
+
+def add_llm_part(parts: list[LlmEvent], event: LlmEvent) -> bool:
+    for at, part in enumerate(parts):
+        if part.rank == event.rank:
+            if _fullness(event) <= _fullness(part):
+                return False
+            del parts[at]
+            break
+    _insert(parts, event)
+    return True
+
+
+def _fullness(event: LlmEvent) -> tuple[int, int, str]:
+    return (event.usage.prompt + event.usage.completion if event.usage else -1), event.time, event.id
+
+
+def _insert(parts: list[E], event: E) -> None:
+    parts.append(event)
+    if len(parts) > 1 and (event.rank != parts[-2].rank or event.time <= parts[-2].time):
+        parts.sort(key=precedence)
+
+
+def merge_tool(call: ToolCall, parts: list[ToolEvent], interrupt: TurnEnded | None) -> None:
+    """Fill in `call`. `interrupt` is the end of its turn, if the user broke in after the call began."""
+    start = result = None
+    fate: Fate = "running"
+    guessed = False
+    for part in parts:
+        call.name = call.name or part.name
+        call.input = call.input or part.input
+        if part.fate == "running":
+            start = start or part
+            continue
+        if part.rank == GUESS:
+            guessed = True
+        if result is None or (part.rank != GUESS and _GRAVITY[part.fate] > _GRAVITY[fate]):
+            fate = part.fate
+        result = result or part
+        call.output = call.output or part.output
+        call.error = call.error or part.error
+        if part.denied_by and (not call.denied_by or part.denied_by == "classifier"):
+            call.denied_by = part.denied_by
+        if call.duration is None:
+            call.duration = part.duration
+
+    # Hooks saw it start and never finish: what native telemetry calls a failure was the interruption.
+    cut_off = result is None or (fate == "failed" and result.rank < HOOK and not guessed)
+    if interrupt and cut_off and start and start.rank == HOOK:
+        fate = "refused" if interrupt.refusal else "unfinished"
+        call.denied_by = "user"
+    call.fate = fate
+    call.name = call.name or "unknown"
+    call.call_id = parts[0].call_id
+    call.requested = start.time if start else 0
+    if fate != "failed":
+        call.error = ""
+    if fate != "refused":
+        call.denied_by = ""
+    if result is None or fate == "refused" or fate == "unfinished":
+        call.start = call.end = (start or parts[0]).time
+        call.duration = None
+        return
+    if call.duration is None and start:
+        call.duration = max(0, result.time - start.time)
+    call.end = result.time
+    call.start = max(1, result.time - (call.duration or 0))
+
+
+def merge_llm(call: LlmCall, parts: list[LlmEvent]) -> None:
+    best = parts[0]
+    call.start, call.end = best.start or best.time, best.time
+    call.request_id = best.request_id
+    for part in parts:
+        call.name = call.name or part.model
+        call.provider = call.provider or part.provider
+        call.usage = call.usage or part.usage
+        call.variant = call.variant or part.variant
+        call.error = call.error or part.error
+        call.input = call.input or part.input
+        call.output = call.output or part.output
+        if call.cost is None:
+            call.cost = part.cost
+        if call.first_token is None:
+            call.first_token = part.first_token
+    call.name = call.name or "unknown"
+    if call.cost is not None:
+        call.cost_source = "reported"

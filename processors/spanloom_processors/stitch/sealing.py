@@ -1,0 +1,251 @@
+"""Runs a session's deadlines: calls, then subagents, then turns, then the session."""
+
+from collections import defaultdict
+from heapq import heappop
+from typing import Literal
+
+from msgspec.structs import replace
+
+from spanloom_processors import ids
+from spanloom_processors.events import HOOK
+from spanloom_processors.records import Absorbed, Dropped, LlmCall, ToolCall
+from spanloom_processors.stitch import drawing
+from spanloom_processors.stitch.hearing import end_turn, turn_ended_by
+from spanloom_processors.stitch.placing import handle_of, home_of, launcher_of, place
+from spanloom_processors.stitch.state import (
+    HEAD,
+    PROMPT,
+    REPEAT,
+    Book,
+    Launcher,
+    LooseEnd,
+    OpenAgent,
+    OpenCall,
+    OpenLlm,
+    OpenTurn,
+)
+from spanloom_processors.stitch.subagents import drop_launcher, keep_launcher
+
+_TURNS_KEPT = 32  # sealed turns that late work without a turn id can still find
+_ABANDONED_KEPT = 64
+
+
+class Sweep:
+    """One pass. Every deadline that is not yet due goes through `_reached`, which notes the next."""
+
+    def __init__(self, book: Book) -> None:
+        self.book = book
+        self.rules = book.rules
+        self.next: int | None = None
+        self.running: defaultdict[str, list[OpenCall]] = defaultdict(list)  # by their turn's or subagent's key
+
+    def run(self) -> None:
+        book = self.book
+        emitted = len(book.out)
+        self._seal_settled()
+        for call in list(book.running.values()):
+            self.running[ids.AGENT + call.agent if call.agent else place(book, call).key].append(call)
+        if self.rules.markers:
+            self._announce()
+        busy = self._sweep_agents() if book.agents else set()
+        for turn in list(book.live.values()):
+            if turn.key in book.live and self._reached(turn.heard + self.rules.settle):
+                self._sweep_turn(turn, turn.key in busy)
+        if len(book.out) > emitted:
+            book.head.has_sealed = True
+        if not (book.queue or book.live or book.agents):
+            self._sweep_session()
+        book.head.due = self.next
+        book.changed.add(HEAD)
+
+    def _reached(self, deadline: int) -> bool:
+        if deadline <= self.book.now:
+            return True
+        if self.next is None or deadline < self.next:
+            self.next = deadline
+        return False
+
+    def _idle(self, heard: int, running: list[OpenCall]) -> bool:
+        return self._reached(heard + (self.rules.session_idle if running else self.rules.turn_idle))
+
+    def _seal_settled(self) -> None:
+        book = self.book
+        while book.queue and self._reached(book.queue[0][0]):
+            due, key = heappop(book.queue)
+            item = book.items.get(key)
+            if item is None or item.due != due:
+                continue
+            if type(item) is OpenCall:
+                self._seal_tool(item)
+            elif type(item) is OpenLlm:
+                self._emit(*drawing.llm_call(book, item))
+                book.remove(key)
+            elif type(item) is LooseEnd:
+                book.remove(key)
+                if turn := turn_ended_by(book, item.event):
+                    end_turn(book, turn, item.event)
+                elif not item.event.within:
+                    book.out.append(Dropped("end_without_turn"))
+
+    def _emit(self, call: ToolCall | LlmCall, turn: OpenTurn) -> None:
+        if call.end > turn.last:
+            turn.last = call.end
+        if not turn.live:
+            self.book.stir(turn)
+        self.book.changed.add(turn.key)
+        self.book.head.unsummarized = True
+        self.book.out.append(call)
+
+    def _seal_tool(self, work: OpenCall) -> None:
+        book = self.book
+        if not work.parts[0].call_id and not self._stands_alone(work):
+            book.remove_call(work)
+            return
+        call, turn = drawing.tool_call(book, work)
+        if call.fate == "running":
+            call.fate = "unfinished"
+            turn.cut_short = turn.cut_short or not work.agent
+        parent = book.agents[work.agent] if work.agent else turn
+        if call.requested > parent.last_start:
+            parent.last_start = call.requested
+        claimed = book.agents and any(agent.call_id == call.call_id != "" for agent in book.agents.values())
+        if claimed or work.key in book.launching:
+            keep_launcher(book, Launcher(work.key, work.time, work.agent, turn.key, handle_of(work)))
+        book.remove_call(work)
+        self._emit(call, turn)
+
+    def _stands_alone(self, work: OpenCall) -> bool:
+        """Whether a call without an id is one that we have not told. Remembers it for its own stragglers."""
+        book, head, first = self.book, self.book.head, work.parts[0]
+        if first.rank != HOOK:
+            if head.hooked or head.prompted:
+                book.out.append(Dropped("unmatched_log"))
+                return False
+            head.logged_until = max(head.logged_until, first.time)
+        elif not work.due:
+            head.abandoned = [*head.abandoned[1 - _ABANDONED_KEPT :], (first.name, first.agent, first.time)]
+        elif first.fate != "running":
+            for entry in reversed(head.abandoned):
+                if entry[:2] == (first.name, first.agent) and entry[2] <= first.time:
+                    head.abandoned.remove(entry)
+                    book.out += [REPEAT, Absorbed(work.key)]
+                    return False
+        book.out += [Absorbed(ids.TOOL + ids.UNNAMED + part.id) for part in work.parts[1:]]
+        return True
+
+    def _announce(self) -> None:
+        book, head, rules = self.book, self.book.head, self.rules
+        if head.ours and not head.announced:
+            head.announced = True
+            book.out.append(drawing.session_marker(book))
+        for turn in list(book.live.values()):
+            unseen = turn.start and not (turn.announced or turn.exported or turn.observed)
+            if unseen and self._reached(turn.born + (rules.settle if turn.guessed else rules.marker_delay)):
+                book.out.append(drawing.marker(drawing.turn_record(book, turn)))
+                turn.announced = True
+                book.changed.add(turn.key)
+        for work in book.running.values():
+            # Only hooks tell at once which subagent a call is in.
+            unseen = not work.home and work.parts[0].rank == HOOK
+            if unseen and self._reached(work.born + rules.marker_delay) and place(book, work).announced:
+                call, turn = drawing.tool_call(book, work)
+                book.out.append(drawing.marker(call))
+                work.home = turn.key
+                book.changed.add(work.key)
+
+    def _sweep_agents(self) -> set[str]:
+        """Returns the keys of the turns that have a subagent still at work."""
+        book = self.book
+        busy: set[str] = set()
+        for agent in sorted(book.agents.values(), key=lambda agent: (agent.time, agent.id), reverse=True):
+            turn = home_of(book, agent)
+            if ids.AGENT + agent.id not in busy and self._agent_is_over(agent, turn):
+                self._seal_agent(agent)
+                continue
+            busy.add(turn.key)
+            if (launcher := launcher_of(book, agent)) and launcher.agent:
+                busy.add(ids.AGENT + launcher.agent)
+        return busy
+
+    def _agent_is_over(self, agent: OpenAgent, turn: OpenTurn) -> bool:
+        if not self._reached(agent.heard + self.rules.settle):
+            return False
+        running = self.running[ids.AGENT + agent.id]
+        began = max([agent.time, agent.last_start, *(call.time for call in running)])
+        if (agent.end and agent.end.time >= began) or self.book.head.ended >= began:
+            return True
+        end = turn.end
+        if end and end.outcome == "interrupted" and end.time >= began and not agent.background:
+            return self._reached(turn.heard + self.rules.settle)
+        return (agent.exported and not running) or self._idle(agent.heard, running)
+
+    def _seal_agent(self, agent: OpenAgent) -> None:
+        book = self.book
+        for call in self.running.pop(ids.AGENT + agent.id, ()):
+            self._seal_tool(call)
+        if not agent.exported:
+            run, turn = drawing.agent_run(book, agent)
+            turn.last = max(turn.last, run.end)
+            book.changed.add(turn.key)
+            book.head.unsummarized = True
+            book.out.append(run)
+            drop_launcher(book, ids.TOOL + run.call_id)
+        del book.agents[agent.id]
+        book.remove(ids.AGENT + agent.id)
+
+    def _how_it_ended(self, turn: OpenTurn) -> Literal["end", "next_turn", "session_end", "timeout"] | None:
+        running = self.running[turn.key]
+        began = max([turn.last_start, *(call.time for call in running)])
+        if (turn.end and turn.end.time >= began) or (turn.exported and not running):
+            return "end"
+        order = self.book.order
+        if order and not turn.observed and order[-1] > (turn.start, turn.key) and (turn.start or turn.exported):
+            return "next_turn"
+        if self.book.head.ended >= max(began, turn.start, 1):
+            return "session_end"
+        return "timeout" if self._idle(turn.heard, running) else None
+
+    def _sweep_turn(self, turn: OpenTurn, busy: bool) -> None:
+        book, head = self.book, self.book.head
+        ended_by = self._how_it_ended(turn)
+        if ended_by is None:
+            return
+        for call in self.running.pop(turn.key, ()):
+            self._seal_tool(call)
+        if busy:
+            return
+        if not turn.start:
+            book.remove_turn(turn)
+            return
+        if not turn.exported:
+            record = drawing.turn_record(book, turn)
+            record.ended_by = ended_by
+            book.out.append(record)
+            head.unsummarized = True
+            if not turn.observed and turn.number > head.last_turn[1]:
+                head.last_turn = (turn.key, turn.number)
+        turn.live, turn.exported, turn.announced = False, True, True
+        turn.end = turn.end and replace(turn.end, output="", error="")
+        del book.live[turn.key]
+        book.changed.add(turn.key)
+        book.remove(PROMPT + turn.key)
+        if turn.observed:
+            book.remove_turn(turn)
+        while len(book.order) > _TURNS_KEPT + len(book.live) and not book.items[book.order[0][1]].live:
+            book.remove_turn(book.items[book.order[0][1]])
+
+    def _sweep_session(self) -> None:
+        book, head = self.book, self.book.head
+        ended = head.ended >= max(head.last_start, 1)
+        if not self._reached(head.heard + (self.rules.settle if ended else self.rules.session_idle)):
+            return
+        if head.unsummarized and head.start:
+            record = drawing.session_record(book)
+            record.ended_by = "end" if ended else "timeout"
+            book.out.append(record)
+            head.summaries += 1
+            head.announced = head.has_sealed = True
+            head.unsummarized = False
+        for key in list(book.launchers):
+            drop_launcher(book, key)
+        self.next = None

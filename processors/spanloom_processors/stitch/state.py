@@ -1,0 +1,272 @@
+"""What the stitcher remembers of a session. `heard` and `due` are on our clock, all else on the emitter's."""
+
+from bisect import bisect_left, insort
+from heapq import heapify
+from typing import Annotated, Any, Final
+
+from msgspec import Struct
+
+from spanloom_processors import ids
+from spanloom_processors.events import (
+    NOBODY,
+    AgentEvent,
+    Ids,
+    LlmEvent,
+    Origin,
+    ToolEvent,
+    TurnEnded,
+    TurnStarted,
+)
+from spanloom_processors.options import Duration, Options, about
+from spanloom_processors.processor import State, Tombstones
+from spanloom_processors.records import Dropped
+
+# Keys of the items that are not units
+HEAD: Final = ""
+PROMPT: Final = "p:"  # apart from its turn, which is written at every event, since it may be large
+LOOSE_END: Final = "e:"
+LAUNCHER: Final = "l:"
+
+REPEAT: Final = Dropped("repeat")
+
+
+class StitchOptions(Options, frozen=True):
+    settle: Annotated[Duration, about("How long a finished unit waits for other sources' accounts of it.")] = (
+        Duration(10)
+    )
+    turn_idle: Annotated[Duration, about("Silence that ends a turn with no call running.")] = Duration(1800)
+    session_idle: Annotated[Duration, about("Silence that ends a session, and all in it.")] = Duration(21600)
+    max_open_calls: Annotated[int, about("Calls that one session may have running at once.", ge=1)] = 10_000
+    max_open_units: Annotated[int, about("Unsealed calls, subagents and turns in one session.", ge=1)] = 200_000
+    max_open_sessions: Annotated[int, about("Sessions that may be open at once.", ge=1)] = 1_000_000
+
+    def __post_init__(self) -> None:
+        if not self.turn_idle or not self.session_idle:
+            raise ValueError("turn_idle and session_idle must be above 0")
+
+
+class Head(Struct, array_like=True, tag="h"):
+    origin: Origin = NOBODY
+    origin_ranks: dict[str, tuple[int, int]] = {}  # of the event that gave each field
+    start: int = 0
+    last: int = 0
+    last_start: int = 0  # the latest beginning of anything; after `ended`, the session was resumed
+    ended: int = 0
+    heard: int = 0
+    due: int | None = None  # no later than the next deadline; None while closed
+    turns: int = 0  # numbers given out
+    summaries: int = 0
+    last_turn: tuple[str, int] = ("", 0)  # the latest that we draw, for the summary to hang in
+    unsummarized: bool = True
+    has_sealed: bool = False
+    announced: bool = False
+    imported: bool = False
+    ours: bool = False  # some of it is not observed
+    prompted: bool = False  # a source names its turns, so weaker hints of a turn are not needed
+    hooked: bool = False  # hooks create its calls without ids, so logs only enrich them
+    logged_until: int = 0  # calls without ids were sealed from logs alone up to here
+    abandoned: list[tuple[str, str, int]] = []  # name, agent and start of such calls sealed unfinished
+
+
+class OpenTurn(Struct, array_like=True, gc=False, tag="u", eq=False):
+    """Stays for a while after it is sealed, to place late work."""
+
+    key: str
+    trace_id: bytes
+    start: int = 0  # 0 until it is real: only a prompt or some work makes it so
+    last: int = 0
+    last_start: int = 0
+    born: int = 0
+    heard: int = 0
+    number: int = 0
+    live: bool = False  # it has a deadline
+    exported: bool = False
+    announced: bool = False
+    guessed: bool = False  # opened for want of a better word, and withdrawn if one comes before its number
+    implied: bool = False  # guessed from work alone
+    alias: str = ""  # what other events may call it
+    end: TurnEnded | None = None
+    observed: Ids | None = None
+    cut_short: bool = False
+
+
+class OpenAgent(Struct, array_like=True, gc=False, tag="a", eq=False):
+    id: str
+    time: int  # its start
+    turn: str = ""  # as its earliest event says; later ones may name a newer turn
+    turn_time: int = 0
+    within: str = ""
+    home: str = ""  # the key of its turn, once a child has been sealed there
+    name: str = ""
+    call_id: str = ""
+    origin: Origin = NOBODY
+    last: int = 0
+    last_start: int = 0
+    heard: int = 0
+    background: bool = False
+    exported: bool = False
+    end: AgentEvent | None = None
+
+
+class Open(Struct, array_like=True, gc=False, eq=False):
+    """A call, with where its parts say that it belongs."""
+
+    key: str
+    span_id: bytes
+    time: int
+    turn: str
+    agent: str
+    within: str
+    born: int
+    due: int = 0  # 0 until there is a result
+    home: str = ""  # the key of its turn, once a marker has been drawn there
+    told: int = 0  # the Activity sent: 1 for its start, 2 for its result
+
+
+class OpenCall(Open, tag="t"):
+    parts: list[ToolEvent] = []
+
+
+class OpenLlm(Open, tag="m"):
+    parts: list[LlmEvent] = []
+
+
+class LooseEnd(Struct, array_like=True, gc=False, tag="e"):
+    """A turn's end without a turn id. It waits, since its turn's start may still be on the way."""
+
+    event: TurnEnded
+    due: int
+
+
+class Launcher(Struct, array_like=True, gc=False, tag="l"):
+    """A sealed call that a subagent may yet be hung under."""
+
+    key: str
+    time: int
+    agent: str
+    home: str
+    handle: str = ""
+
+
+Item = Head | OpenTurn | OpenAgent | OpenCall | OpenLlm | LooseEnd | Launcher | TurnStarted
+
+
+class Rules:
+    """The options, in nanoseconds."""
+
+    def __init__(self, options: StitchOptions) -> None:
+        self.options = options
+        self.settle = options.settle.ns
+        self.session_idle = options.session_idle.ns
+        self.turn_idle = min(options.turn_idle.ns, self.session_idle)
+        self.markers = False  # some shape draws starts
+        self.marker_delay = min(self.settle, 500_000_000)  # lets a start that was overtaken catch up
+
+
+class Book:
+    """A session's items, with the indexes over them and the run in hand."""
+
+    __slots__ = (
+        "agents", "aliases", "changed", "head", "items", "launchers", "launching", "live", "now", "order",
+        "origin_seen", "out", "queue", "rules", "running", "scope", "sealed", "session", "tenant", "unnamed",
+        "unnamed_until", "unnumbered",
+    )  # fmt: skip
+
+    def __init__(self, state: State[Item], rules: Rules) -> None:
+        self.rules = rules
+        self.tenant = state.tenant
+        self.session = state.session
+        self.scope = ids.scope(state.tenant, state.session)
+        self.items: dict[str, Any] = state.items
+        self.changed = state.changed
+        self.head: Head = self.items.setdefault(HEAD, Head())
+        self.now = 0
+        self.out: list[Any] = []
+        self.sealed: Tombstones = {}
+        self.origin_seen: Origin | None = None
+
+        self.queue: list[tuple[int, str]] = []  # a heap of (due, key); entries may be stale
+        self.running: dict[str, OpenCall] = {}
+        self.launching: dict[str, OpenCall] = {}
+        self.launchers: dict[str, Launcher] = {}
+        self.unnamed: dict[str, OpenCall] = {}  # calls without ids, under the id of each of their parts
+        self.unnamed_until = 0
+        self.agents: dict[str, OpenAgent] = {}
+        self.live: dict[str, OpenTurn] = {}
+        self.aliases: dict[str, OpenTurn] = {}
+        self.order: list[tuple[int, str]] = []  # (start, key) of the real turns that we draw
+        self.unnumbered: list[tuple[int, str]] = []
+        for key, item in self.items.items():
+            self._index(key, item)
+        heapify(self.queue)
+
+    def _index(self, key: str, item: Item) -> None:
+        if isinstance(item, Open | LooseEnd) and item.due:
+            self.queue.append((item.due, key))
+        if isinstance(item, OpenCall):
+            if not item.due:
+                self.running[key] = item
+            for part in item.parts:
+                if part.launches:
+                    self.launching[key] = item
+                if not part.call_id:
+                    self.unnamed[part.id] = item
+                    self.unnamed_until = max(self.unnamed_until, part.time)
+        elif isinstance(item, OpenTurn):
+            if item.live:
+                self.live[key] = item
+            if item.alias:
+                self.aliases[item.alias] = item
+            self.enter_order(item)
+        elif isinstance(item, OpenAgent):
+            self.agents[item.id] = item
+        elif isinstance(item, Launcher):
+            self.launchers[item.key] = item
+
+    def put(self, key: str, item: Item) -> None:
+        self.items[key] = item
+        self.changed.add(key)
+
+    def remove(self, key: str) -> Any:
+        item = self.items.pop(key, None)
+        if item is not None:
+            self.changed.add(key)
+        return item
+
+    def remove_call(self, call: OpenCall) -> None:
+        self.remove(call.key)
+        self.running.pop(call.key, None)
+        if self.launching:
+            self.launching.pop(call.key, None)
+        if self.unnamed:
+            for part in call.parts:
+                if not part.call_id:
+                    del self.unnamed[part.id]
+
+    def remove_turn(self, turn: OpenTurn) -> None:
+        self.leave_order(turn)
+        self.remove(turn.key)
+        self.remove(PROMPT + turn.key)
+        self.live.pop(turn.key, None)
+        self.aliases.pop(turn.alias, None)
+
+    def enter_order(self, turn: OpenTurn) -> None:
+        if turn.start and not turn.observed:
+            insort(self.order, (turn.start, turn.key))
+        if turn.start and not turn.number:
+            insort(self.unnumbered, (turn.start, turn.key))
+
+    def leave_order(self, turn: OpenTurn) -> None:
+        entry = (turn.start, turn.key)
+        for entries in (self.order, self.unnumbered):
+            at = bisect_left(entries, entry)
+            if at < len(entries) and entries[at] == entry:
+                del entries[at]
+
+    def stir(self, turn: OpenTurn) -> None:
+        """Restart the turn's wait."""
+        if turn.heard != self.now or not turn.live:
+            turn.heard = self.now
+            turn.live = True
+            self.live[turn.key] = turn
+            self.changed.add(turn.key)

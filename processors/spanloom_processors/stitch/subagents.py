@@ -1,0 +1,75 @@
+"""Takes in what events say of subagents."""
+
+from spanloom_processors import ids
+from spanloom_processors.events import AgentEvent, Event, Fate
+from spanloom_processors.records import Activity
+from spanloom_processors.stitch.placing import home_of, likely_number, turn_under
+from spanloom_processors.stitch.state import LAUNCHER, REPEAT, Book, Launcher, OpenAgent
+
+
+def note_agent(book: Book, event: Event) -> OpenAgent:
+    """Any event with a subagent's id shows that it was at work then."""
+    key = ids.AGENT + event.agent
+    agent = book.agents.get(event.agent)
+    if agent is None:
+        agent = book.agents[event.agent] = book.items[key] = OpenAgent(event.agent, event.time)
+        if key in book.sealed:
+            agent.exported = True
+            agent.home = turn_under(book, book.sealed[key][0]).key
+    agent.heard = book.now
+    agent.time = min(agent.time, event.time)
+    agent.last = max(agent.last, event.time)
+    agent.within = max(agent.within, event.within)
+    if event.turn and (not agent.turn or event.time < agent.turn_time):
+        agent.turn, agent.turn_time = event.turn, event.time
+        turn_under(book, ids.TURN + event.turn)  # now, while its tombstone is at hand
+    book.changed.add(key)
+    return agent
+
+
+def hear_agent(book: Book, event: AgentEvent) -> None:
+    known = event.agent in book.agents
+    if not known and ids.AGENT + event.agent in book.sealed:
+        book.out.append(REPEAT)
+        return
+    agent = note_agent(book, event)
+    agent.name = max(agent.name, event.name)
+    agent.background = agent.background or event.background
+    if event.origin.labels:
+        agent.origin = event.origin
+    if event.call_id:
+        agent.call_id = event.call_id
+        key = ids.TOOL + event.call_id
+        if key in book.sealed and key not in book.launchers:
+            home = turn_under(book, book.sealed[key][0])
+            keep_launcher(book, Launcher(key, agent.time, "", home.key))
+    fate: Fate | None = None
+    if event.phase == "start":
+        fate = None if agent.last_start or agent.end else "running"
+        agent.last_start = max(agent.last_start, event.time)
+    elif event.phase == "end":
+        fate = None if agent.end else "succeeded"
+        if agent.end is None or (event.rank, event.time) > (agent.end.rank, agent.end.time):
+            agent.end = event
+    turn = home_of(book, agent)
+    book.stir(turn)
+    if fate and not agent.exported:
+        news = Activity(
+            book.session, "agent", fate, agent.name or "subagent", event.time, book.head.origin, turn.trace_id,
+            ids.span_id(book.scope, ids.AGENT + agent.id), likely_number(book, turn), agent.id, not known,
+        )  # fmt: skip
+        book.out.append(news)
+
+
+def keep_launcher(book: Book, launcher: Launcher, most: int = 64) -> None:
+    book.launchers[launcher.key] = launcher
+    book.put(LAUNCHER + launcher.key, launcher)
+    if len(book.launchers) > most + len(book.agents):
+        claimed = {ids.TOOL + agent.call_id for agent in book.agents.values()}
+        spare = (other for other in book.launchers.values() if other.key not in claimed)
+        drop_launcher(book, min(spare, key=lambda other: other.time).key)
+
+
+def drop_launcher(book: Book, key: str) -> None:
+    book.launchers.pop(key, None)
+    book.remove(LAUNCHER + key)

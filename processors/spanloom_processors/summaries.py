@@ -1,0 +1,93 @@
+"""`summaries`: adds each sealed call to the totals of its subagent, its turn and its session."""
+
+from typing import Any
+
+from msgspec.structs import astuple, replace
+
+from spanloom_processors import ids
+from spanloom_processors.processor import Processor, State
+from spanloom_processors.records import AgentRun, LlmCall, Session, ToolCall, Totals, Turn
+
+_SESSION = ""
+
+
+class Summaries(Processor[Totals]):
+    """Gives each subagent, turn and session the totals of all the work below it."""
+
+    item_type = Totals
+    follows = ("outcomes", "cost")
+
+    def process(self, state: State[Totals], records: list[Any], now: int) -> list[Any]:
+        for record in records:
+            kind = type(record)
+            if kind is ToolCall or kind is LlmCall:
+                add = _add_tool if kind is ToolCall else _add_llm
+                add(_totals(state, _SESSION), record)
+                add(_totals(state, record.turn), record)
+                if record.agent:
+                    add(_totals(state, ids.AGENT + record.agent), record)
+            elif kind is AgentRun:
+                record.totals = _take(state, record.key)
+                _totals(state, _SESSION).subagents += 1
+                _totals(state, record.turn).subagents += 1
+                if record.parent_agent:
+                    key = ids.AGENT + record.parent_agent
+                    state.put(key, _sum(_totals(state, key), replace(record.totals, subagents=record.totals.subagents + 1)))
+            elif kind is Turn:
+                record.totals = _take(state, record.key)
+                _totals(state, _SESSION).turns += 1
+            elif kind is Session:
+                record.totals = replace(_totals(state, _SESSION))
+                for key in state.items.keys() - {_SESSION}:  # late work for what was already sealed
+                    state.remove(key)
+        return records
+
+
+def _totals(state: State[Totals], key: str) -> Totals:
+    totals = state.items.get(key)
+    if totals is None:
+        totals = state.items[key] = Totals()
+    state.changed.add(key)
+    return totals
+
+
+def _take(state: State[Totals], key: str) -> Totals:
+    totals = _totals(state, key)
+    state.remove(key)
+    return totals
+
+
+def _sum(a: Totals, b: Totals) -> Totals:
+    sums: list[Any] = [x if y is None else (x or 0) + y for x, y in zip(astuple(a), astuple(b), strict=True)]
+    return Totals(*sums)
+
+
+def _add_tool(totals: Totals, call: Any) -> None:
+    fate = call.fate
+    if fate == "succeeded":
+        totals.tools += 1
+    elif fate == "failed":
+        totals.tools += 1
+        totals.errors += 1
+    elif fate == "refused":
+        totals.denied += 1
+    elif fate == "idle":
+        totals.idle += 1
+    else:
+        totals.incomplete += 1
+
+
+def _add_llm(totals: Totals, call: Any) -> None:
+    totals.llm_calls += 1
+    totals.llm_errors += bool(call.error)
+    if usage := call.usage:
+        totals.prompt_tokens += usage.prompt
+        totals.completion_tokens += usage.completion
+        totals.cache_read_tokens += usage.cache_read
+        totals.cache_write_tokens += usage.cache_write
+        totals.reasoning_tokens += usage.reasoning
+    if call.cost is not None:
+        totals.cost = (totals.cost or 0.0) + call.cost
+        totals.estimated += call.estimated
+    elif usage or not call.error:
+        totals.unpriced += 1
