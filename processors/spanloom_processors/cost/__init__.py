@@ -1,0 +1,5 @@
+"""Prices model calls."""
+
+from spanloom_processors.cost.processor import Cost
+
+__all__ = ["Cost"]
