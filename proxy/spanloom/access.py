@@ -108,8 +108,8 @@ class Access:
     def check_browser(self, host: str | None, origin: str | None) -> None:
         """Refuse (403) what a web page on another site makes its visitor's browser send.
 
-        Such a page gives itself away by its `Origin`, unless it has pointed its own name at this machine, which
-        shows in `Host`. That trick gains it no token or cookie, so with tokens any `Host` will do.
+        Such a page gives itself away by its `Origin`, unless it has pointed its own name at this machine,
+        which shows in `Host`. That gains it no token or cookie, so with tokens any `Host` will do.
         """
         if host and not self.has_tokens and not _names_loopback(host) and not self._is_allowed(host):
             raise Refused(403, "foreign_host", "this Host is not loopback, nor in service.auth.allowed_hosts")

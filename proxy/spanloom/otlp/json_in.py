@@ -17,8 +17,8 @@ from google.protobuf.message_factory import GetMessageClass
 from spanloom.otlp.signals import SIGNALS
 from spanloom.otlp.transcoding import Layout, layout
 
-MAX_OBJECTS = 4_000_000
-"""More than 64 MiB of real telemetry holds. Each `{}` costs some fifty times its size once decoded."""
+MAX_VALUES = 8_000_000
+"""Counted by `{` and `,`: more than 64 MiB of telemetry holds. Decoded, a `{}` takes fifty times its size."""
 
 _STAND_INS: dict[str, dict[str, Any]] = {
     "traces": {},  # no ids
@@ -43,8 +43,8 @@ def to_protobuf(signal: str, body: bytes) -> bytes:
 
 
 def convert(signal: str, body: bytes) -> Converted:
-    if len(body) > MAX_OBJECTS and body.count(b"{") > MAX_OBJECTS:
-        raise DecodeError(f"more than {MAX_OBJECTS:,} JSON objects in one request; send smaller batches")
+    if len(body) > MAX_VALUES and body.count(b"{") + body.count(b",") > MAX_VALUES:
+        raise DecodeError(f"more than {MAX_VALUES:,} JSON values in one request; send smaller batches")
     body = body.removeprefix(BOM_UTF8) or b"{}"
     try:
         request = _transcode(layout(SIGNALS[signal].request.DESCRIPTOR, None), body)

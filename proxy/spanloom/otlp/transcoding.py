@@ -1,7 +1,7 @@
 """Writes decoded OTLP/JSON straight to protobuf's wire format, with no message objects between.
 
-Each message's msgspec struct, and a writer for each of its fields, are derived from protobuf's descriptors, so
-a field that OTLP gains is read too. Only attributes, which are most of any request, are spelled out by hand.
+Each message's msgspec struct, and a writer for each of its fields, are derived from protobuf's descriptors,
+so a field that OTLP gains is read too. Only attributes, which are most of any request, are written by hand.
 """
 
 import struct

@@ -96,7 +96,10 @@ class Handler:
         if not session:
             raise Refused(400, "bad_query", f"name the session: {STOP_PATH}?session=ID")
         reason = await self._runtime.db.read(lambda tx: stops.reason(tx, tenant, session))
-        return web.json_response({"stopped": reason is not None, "reason": reason or ""})
+        response = web.json_response({"stopped": reason is not None, "reason": reason or ""})
+        if admin := self._runtime.addresses.get("admin"):
+            response.headers["Spanloom-Admin"] = admin  # `spanloom doctor` knows only this port
+        return response
 
     def refuse(self, request: web.BaseRequest, error: BaseException) -> web.Response:
         response = refusal(request, failure(error, self._runtime.counters, self._name, "http"))
@@ -143,7 +146,11 @@ async def serve(
 
     def connect() -> _Connection:
         connection = _Connection(
-            server, loop=loop, access_log=None, auto_decompress=False, keepalive_timeout=options.idle_timeout
+            server,
+            loop=loop,
+            access_log=None,  # type: ignore[arg-type]
+            auto_decompress=False,
+            keepalive_timeout=options.idle_timeout,
         )
         connection.handler = handler
         return connection
