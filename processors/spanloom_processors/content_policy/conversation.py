@@ -1,0 +1,69 @@
+"""A model's input repeats earlier answers and tool results, and its output holds tool arguments.
+
+Each part of such a text also needs its own switch, or `prompts: keep` would let all three through.
+"""
+
+import re
+from typing import Any, Final
+
+import msgspec
+
+from spanloom_processors.content_policy.rules import CONTENT, PROMPTS, RESPONSES, TOOL_IO, Rules, cut
+from spanloom_processors.events import WITHHELD
+
+ROLES: Final = {
+    **dict.fromkeys(("user", "human", "system", "developer", "HumanMessage", "SystemMessage"), PROMPTS),
+    **dict.fromkeys(("assistant", "model", "ai", "AIMessage"), RESPONSES),
+    **dict.fromkeys(("tool", "function", "ToolMessage"), TOOL_IO),
+}
+_TOOL_PARTS: Final = (
+    "tool_call tool_calls tool_call_response tool_use server_tool_use tool_result tool-call tool-result "
+    "tool-return function_call function_call_output function_response functionCall functionResponse "
+    "toolUse toolResult tools"
+)
+_PARTS: Final = dict.fromkeys(_TOOL_PARTS.split(), TOOL_IO)
+_KINDS: Final = ROLES | _PARTS
+_KIND_KEYS: Final = ("role", "type", "part_kind")
+# How a part shows in text that is not JSON, such as a Python repr or JSON that its sender cut.
+_SIGNS: Final = re.compile(
+    rf"""(?:role|type|part_kind)\\*["']?[:=] ?\\*["']({"|".join(_KINDS)})\\*["']"""
+    rf"""|({"|".join(_PARTS)})\\*["']?[:=] ?[\[{{][^\]}}]|((?:Human|System|AI|Tool)Message)[("]"""
+)
+
+
+def apply(rules: Rules, text: str, needs: int, limit: int) -> str:
+    """As `Rules.apply`, for a text that may be a list of messages."""
+    if needs & rules.dropped:
+        return WITHHELD
+    if not rules.dropped & CONTENT:
+        return rules.clean(text, limit)
+    try:
+        parsed = msgspec.json.decode(text)
+        sifted = _without(parsed, rules.dropped)
+        kept = text if sifted == parsed else msgspec.json.encode(sifted).decode()
+    except (msgspec.DecodeError, RecursionError):
+        kept = _whole_or_nothing(text, rules.dropped)
+    return cut(rules.mask(kept), limit, len(text))
+
+
+def _whole_or_nothing(text: str, dropped: int) -> str:
+    mixed = any(_KINDS[sign[sign.lastindex or 0]] & dropped for sign in _SIGNS.finditer(text))
+    return WITHHELD if mixed else text
+
+
+def _without(node: Any, dropped: int) -> Any:
+    if isinstance(node, str):
+        return _whole_or_nothing(node, dropped)
+    if isinstance(node, list):
+        return [_without(child, dropped) for child in node]
+    if not isinstance(node, dict):
+        return node
+    kinds = {key: kind for key in _KIND_KEYS if isinstance(kind := node.get(key), str) and kind in _KINDS}
+    if isinstance(path := node.get("id"), list) and path and str(path[-1]) in ROLES:  # LangChain's class path
+        kinds["type"] = path[-1]
+    if any(_KINDS[kind] & dropped for kind in kinds.values()):
+        return {**kinds, "content": WITHHELD}
+    return {
+        key: WITHHELD if child and _PARTS.get(key, 0) & dropped else _without(child, dropped)
+        for key, child in node.items()
+    }

@@ -1,0 +1,196 @@
+"""The policy on items that are forwarded: spans, log records and metrics, changed in place."""
+
+from collections.abc import Mapping
+from typing import Any, Final
+
+import msgspec
+
+from spanloom_processors.content_policy import conversation
+from spanloom_processors.content_policy.families import EVENTS, Family, Form
+from spanloom_processors.content_policy.rules import (
+    CONTENT,
+    ERRORS,
+    MAX_ID_CHARS,
+    MAX_NAME_CHARS,
+    NEVER,
+    OTHER,
+    TOOL_IO,
+    Rules,
+)
+from spanloom_processors.content_policy.secrets import MASKED, Masker, names_secret
+from spanloom_processors.content_policy.values import plain
+from spanloom_processors.events import WITHHELD
+
+_TOOL_KINDS: Final = ("tool", "execute_tool")
+_KIND_KEYS: Final = ("openinference.span.kind", "gen_ai.operation.name", "traceloop.span.kind")
+_NESTED: Final = ("array_value", "kvlist_value")
+
+
+class Scrubber:
+    """Applies one sender's rules. `changed` turns true once it has altered anything."""
+
+    def __init__(self, rules: Rules, masker: Masker, keys: Mapping[str, tuple[str, Family]]) -> None:
+        self.rules = rules
+        self.changed = False
+        self._masker = masker
+        self._keys = keys
+        self._facts: Mapping[str, Any] = {}
+
+    def item(self, signal: str, item: Any, attributes: Mapping[str, Any]) -> None:
+        """`attributes` are the item's own, as they came."""
+        self._facts = attributes
+        {"traces": self._span, "logs": self._log, "metrics": self._metric}[signal](item)
+
+    def resource(self, block: Any) -> None:
+        self._names(block, "schema_url")
+        self._attributes(block.resource.attributes)
+        for entity in block.resource.entity_refs:
+            self._names(entity, "schema_url", "type")
+            for keys in (entity.id_keys, entity.description_keys):
+                for index, key in enumerate(keys):
+                    if self._keys[key][0] != key:
+                        keys[index], self.changed = self._keys[key][0], True
+
+    def scope(self, block: Any) -> None:
+        self._names(block, "schema_url")
+        self._names(block.scope, "name", "version")
+        self._attributes(block.scope.attributes)
+
+    def _span(self, span: Any) -> None:
+        self._names(span, "name", "trace_state")
+        self._attributes(span.attributes)
+        if message := span.status.message:
+            cleaned = self.rules.apply(message, self._error_needs(), self.rules.max_error)
+            self._set(span.status, "message", cleaned)
+        for event in span.events:
+            self._attributes(event.attributes, EVENTS.get(event.name, 0))
+            self._names(event, "name")
+        for link in span.links:
+            self._names(link, "trace_state")
+            self._attributes(link.attributes)
+
+    def _log(self, log: Any) -> None:
+        carried = EVENTS.get(log.event_name, 0) | EVENTS.get(str(self._facts.get("event.name")), 0)
+        self._names(log, "severity_text", "event_name")
+        self._attributes(log.attributes, carried)
+        self._value(log.body, Family(carried, Form.MESSAGES) if carried else Family(OTHER))
+
+    def _metric(self, metric: Any) -> None:
+        self._names(metric, "name", "description", "unit")
+        self._attributes(metric.metadata)
+        if kind := metric.WhichOneof("data"):
+            for point in getattr(metric, kind).data_points:
+                self._attributes(point.attributes)
+                for exemplar in getattr(point, "exemplars", ()):
+                    self._attributes(exemplar.filtered_attributes)
+
+    def _set(self, message: Any, field: str, value: str | bytes) -> None:
+        if getattr(message, field) != value:
+            setattr(message, field, value)
+            self.changed = True
+
+    def _names(self, message: Any, *fields: str) -> None:
+        limit = max(self.rules.max_chars, MAX_NAME_CHARS)
+        for field in fields:
+            if text := getattr(message, field):
+                self._set(message, field, self.rules.clean(text, limit))
+
+    def _attributes(self, pairs: Any, carried: int = 0, nested: bool = False) -> None:
+        """`carried` is what unknown keys need, in an event that exists to carry content."""
+        unwanted = []
+        for index, pair in enumerate(pairs):
+            key = pair.key
+            shown, family = self._keys[key]
+            if family.needs == OTHER:
+                if nested:
+                    family = Family(0, family.form)
+                elif carried:
+                    family = Family(carried, Form.SECRET if family.form is Form.SECRET else Form.MESSAGES)
+                elif OTHER & self.rules.dropped:
+                    unwanted.append(index)
+                    continue
+            if shown != key:
+                self._set(pair, "key", shown)
+            self._value(pair.value, family)
+        for index in reversed(unwanted):
+            del pairs[index]
+            self.changed = True
+
+    def _value(self, value: Any, family: Family) -> None:
+        rules, needs, form = self.rules, family.needs, family.form
+        if needs & ~OTHER:
+            needs, form = self._in_context(family)
+        text = value.string_value
+        kind = "string_value" if text else value.WhichOneof("value")
+        if kind is None or (kind == "string_value" and not text):
+            return
+        if needs & rules.dropped:
+            self._set(value, "string_value", WITHHELD)
+            return
+        limit = rules.max_chars
+        if form is Form.ERROR or form is Form.RESULT:
+            limit = rules.max_error if form is Form.ERROR else rules.max_result
+        elif form is Form.ID:
+            limit = MAX_ID_CHARS
+        if text:
+            if (cleaned := self._text(text, form, limit)) != text:
+                value.string_value, self.changed = cleaned, True
+        elif kind == "bytes_value":
+            data = MASKED.encode() if form is Form.SECRET else self._masker.mask_bytes(value.bytes_value)
+            self._set(value, "bytes_value", data[:limit])
+        elif kind in _NESTED:
+            self._nested(value, kind, form, limit)
+
+    def _text(self, text: str, form: Form, limit: int) -> str:
+        if form is Form.SECRET:
+            return MASKED
+        if form is Form.ID and len(text) <= limit:
+            return text
+        if form is Form.MESSAGES:
+            return conversation.apply(self.rules, text, 0, limit)
+        return self.rules.clean(text, limit)
+
+    def _nested(self, value: Any, kind: str, form: Form, limit: int) -> None:
+        if form is Form.RESULT or (form is Form.MESSAGES and self.rules.dropped & CONTENT):
+            # What must be cut or sifted as a whole goes on as JSON text.
+            text = msgspec.json.encode(plain(value)).decode()
+            if (cleaned := self._text(text, form, limit)) != text:
+                self._set(value, "string_value", cleaned)
+                return
+        if kind == "kvlist_value":
+            if form is Form.SECRET:
+                self._set(value, "string_value", MASKED)
+            else:
+                self._attributes(value.kvlist_value.values, nested=True)
+            return
+        family, after_flag = Family(0, Form.TEXT if form is Form.ID else form), False
+        for element in value.array_value.values:
+            text = element.string_value
+            self._value(element, Family(0, Form.SECRET) if after_flag else family)
+            after_flag = text.startswith("--") and len(text) <= MAX_NAME_CHARS and names_secret(text)
+
+    def _in_context(self, family: Family) -> tuple[int, Form]:
+        needs, form = family.needs, family.form
+        if form is Form.INPUT or form is Form.OUTPUT:
+            kind = self._kind()
+            if kind in _TOOL_KINDS or (
+                form is Form.OUTPUT and kind in ("retriever", "reranker", "retrieval")
+            ):
+                return TOOL_IO, Form.TEXT if form is Form.INPUT else Form.RESULT
+            return needs, Form.MESSAGES
+        if needs == ERRORS:
+            return self._error_needs(), form
+        if family.role_key:
+            needs |= conversation.ROLES.get(str(self._facts.get(family.role_key)).lower(), 0)
+        return needs, form
+
+    def _kind(self) -> str:
+        for key in _KIND_KEYS:
+            if key in self._facts:
+                return str(self._facts[key]).lower()
+        return "tool" if "tool.name" in self._facts or "gen_ai.tool.name" in self._facts else ""
+
+    def _error_needs(self) -> int:
+        """A refusal's text repeats the command that was refused."""
+        refused = self._facts.get("kestrel.tool_outcome") == "denied" or self._facts.get("tool.denied_by")
+        return NEVER if refused else ERRORS

@@ -1,0 +1,142 @@
+"""The `content_policy` processor. Events pass through `process`; forwarded items through a `Scrubber`."""
+
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from spanloom_processors.content_policy import conversation
+from spanloom_processors.content_policy.families import EVENTS, Family, Form, family_of
+from spanloom_processors.content_policy.fingerprints import Fingerprinter
+from spanloom_processors.content_policy.forwarded import Scrubber
+from spanloom_processors.content_policy.memo import Memo
+from spanloom_processors.content_policy.options import ContentPolicyOptions
+from spanloom_processors.content_policy.rules import (
+    ERRORS,
+    MAX_NAME_CHARS,
+    OTHER,
+    PROMPTS,
+    RESPONSES,
+    TOOL_IO,
+    Rules,
+    settings_for,
+)
+from spanloom_processors.content_policy.secrets import Masker
+from spanloom_processors.events import AgentEvent, Labels, LlmEvent, Origin, ToolEvent, TurnEnded, TurnStarted
+from spanloom_processors.processor import Processor, State
+
+
+class ContentPolicy(Processor[None]):
+    options_type = ContentPolicyOptions
+    needs = ()
+
+    def __init__(self, options: ContentPolicyOptions) -> None:
+        super().__init__(options)
+        self.key = b""
+        self._masker = Masker(options.mask_patterns)
+        self._rules: Memo[tuple[str, str, str], Rules] = Memo(
+            lambda sender: Rules(settings_for(options, *sender), self._masker)
+        )
+        self.strictest = self._rules["", "", ""]
+        self._names: Memo[str, str] = Memo(lambda name: self.strictest.clean(name, MAX_NAME_CHARS))
+        self._origins: Memo[Origin, Origin] = Memo(self._origin)
+        self._keys: Memo[str, tuple[str, Family]] = Memo(
+            lambda key: (self._names[key], family_of(key, options.allowed_attributes))
+        )
+        self._harmless: Memo[str, bool] = Memo(self._is_harmless)
+
+    @property
+    def key(self) -> bytes:
+        """The store's secret, without which a fingerprint cannot be checked against a guess."""
+        return self._key
+
+    @key.setter
+    def key(self, key: bytes) -> None:
+        self._key = key
+        self._arguments_print = Fingerprinter.of_arguments(key).digest
+        self._result_print = Fingerprinter.of_results(key).digest
+
+    def process(self, state: State[None], records: list[Any], now: int) -> list[Any]:
+        rules, names = self.strictest, self._names
+        for event in records:
+            origin = event.origin
+            if self.options.overrides:
+                rules = self._rules[state.tenant, origin.project, origin.agent]
+            event.origin = self._origins[origin]
+            kind = type(event)
+            if kind is ToolEvent:
+                self._tool(event, rules)
+            elif kind is LlmEvent:
+                self._model_call(event, rules)
+            elif kind is TurnStarted:
+                event.input = event.input and conversation.apply(rules, event.input, PROMPTS, rules.max_chars)
+            elif kind is TurnEnded or kind is AgentEvent:
+                if event.output:
+                    event.output = conversation.apply(rules, event.output, RESPONSES, rules.max_chars)
+                if kind is AgentEvent:
+                    event.name = names[event.name]
+                elif event.error:
+                    event.error = "" if event.refusal else rules.apply(event.error, ERRORS, rules.max_error)
+        return records
+
+    def _tool(self, event: ToolEvent, rules: Rules) -> None:
+        event.name = self._names[event.name]
+        if event.input:
+            event.input_print = self._arguments_print(event.input)
+            event.input = rules.apply(event.input, TOOL_IO, rules.max_chars)
+        if event.output or event.error:
+            event.output_print = self._result_print(event.output, event.error)
+            event.output = event.output and rules.apply(event.output, TOOL_IO, rules.max_result)
+            if event.error:
+                refused = event.fate == "refused"
+                event.error = "" if refused else rules.apply(event.error, ERRORS, rules.max_error)
+        if event.denied_by:
+            event.denied_by = self._names[event.denied_by]
+
+    def _model_call(self, event: LlmEvent, rules: Rules) -> None:
+        event.model = self._names[event.model]
+        event.provider = self._names[event.provider]
+        event.variant = event.variant and self._labels(event.variant)
+        event.input = event.input and conversation.apply(rules, event.input, PROMPTS, rules.max_chars)
+        event.output = event.output and conversation.apply(rules, event.output, RESPONSES, rules.max_chars)
+        event.error = event.error and rules.apply(event.error, ERRORS, rules.max_error)
+
+    def _labels(self, labels: Labels) -> Labels:
+        return tuple((self._names[key], self._names[value]) for key, value in labels)
+
+    def _origin(self, origin: Origin) -> Origin:
+        names = (
+            self._names[name] for name in (origin.agent, origin.project, origin.user, origin.anonymous_user)
+        )
+        agent, project, user, anonymous_user = names
+        return Origin(agent, project, user, anonymous_user, self._labels(origin.labels))
+
+    def scrubber(self, tenant: str, resource: Mapping[str, Any], own: Mapping[str, Any]) -> Scrubber:
+        """For an item with these attributes. Its own word on its project and agent beats its resource's."""
+        rules = self.strictest
+        if self.options.overrides:
+            project, agent = (
+                str(own.get(key) or resource.get(key) or "")
+                for key in ("openinference.project.name", "service.name")
+            )
+            rules = self._rules[tenant, project, agent]
+        return Scrubber(rules, self._masker, self._keys)
+
+    def leaves_alone(self, keys: Collection[str], texts: str, statuses: Collection[str]) -> bool:
+        """True only if a `Scrubber` would change nothing, whoever the sender.
+
+        The items in question are each under `strictest.max_chars` bytes, hold no arrays of flags or bytes
+        values, and have these keys, these other strings (joined with newlines) and these status messages.
+        """
+        if statuses and (
+            self.strictest.dropped & ERRORS or max(map(len, statuses)) > self.strictest.max_error
+        ):
+            return False
+        return (
+            all(map(self._harmless.__getitem__, keys))
+            and not ("gen_ai." in texts and any(name in texts for name in EVENTS))
+            and self._masker.kinds_in(texts.encode()) is None
+        )
+
+    def _is_harmless(self, key: str) -> bool:
+        shown, family = self._keys[key]
+        kept = family.needs in (0, OTHER) and not family.needs & self.strictest.dropped
+        return kept and shown == key and family.form in (Form.TEXT, Form.ID)

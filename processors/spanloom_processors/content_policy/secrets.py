@@ -1,0 +1,127 @@
+"""Finds secrets in text and masks them.
+
+One RE2 set says which kinds occur, and only those kinds are searched for. Each kind has its own pattern,
+because a pattern that looks far ahead and then fails would make a shared alternation quadratic.
+"""
+
+import re
+from collections.abc import Sequence
+from typing import Any, Final
+
+import re2
+
+MASKED: Final = "__MASKED__"
+_MASKED_BYTES: Final = MASKED.encode()
+
+# In these patterns the secret is the group that matched, else the whole match.
+_PREFIXED: Final = (
+    r"(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16,}",  # AWS
+    r"ABSK[A-Za-z0-9+/=]{40,}",  # Bedrock
+    r"AIza[\w-]{30,}|ya29\.[\w.-]{20,}|GOCSPX-[\w-]{20,}",  # Google
+    r"do[por]_v1_[a-f0-9]{40,}",  # DigitalOcean
+    r"hv[sb]\.[\w-]{24,}",  # Vault
+    r"dapi[a-f0-9]{32,}",  # Databricks
+    r"sk-(?:ant|proj|svcacct|admin|or|lf)-[\w-]{16,}|sk-[A-Za-z0-9]{40,}",  # Anthropic, OpenAI and others
+    r"(?:hf_|gsk_|r8_|xai-|pplx-)[A-Za-z0-9]{30,}|(?:nvapi-|lsv2_(?:pt|sk)_)[\w-]{30,}",
+    r"gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{20,}",
+    r"gl(?:pat|dt|rt|ptt|cbt|oas)-[\w.-]{19,}[\w-]",  # GitLab
+    r"ATATT3[\w=-]{40,}|ATBB[A-Za-z0-9]{28,}",  # Atlassian
+    r"npm_[A-Za-z0-9]{30,}|pypi-AgE[\w-]{40,}|dckr_pat_[\w-]{20,}",
+    r"(?:xox[abeprs]|xapp)-[\w-]{10,}|hooks\.slack\.com/services/([\w/]{20,})",
+    r"(?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{16,}",  # Stripe
+    r"SG\.[\w-]{22}\.[\w-]{43}",  # SendGrid
+    # A bare `sk-` ends many words. In JSON and URLs, what precedes it may be an escape.
+    r"(?:\b|_|\\[nrt]|%[0-9A-F]{2})(sk-[\w-]{20,})",
+)
+_NAME: Final = (
+    r"(?:pass(?:word|wd|phrase)|[_-]pass|[_;]pwd|secret|credentials?"
+    r"|(?:api|access|secret|private|account|signing|encryption|master|license|subscription)[_-]?key)"
+)
+_IS: Final = r"""\\*["']?[ \t]*(?:=>|:=|[:=])[ \t]*"""
+_BARE: Final = r"""(?:[^\s"'\\]|\\[^\s"nrt\\]|\\\\)*[^\s"'\\,;}]"""
+_VALUE: Final = (
+    r"""(?:"((?:[^"\\\n]|\\.)+)|'([^'\n]+)|\\+"((?:[^"\\\n]|\\[^"])+)"""
+    rf"""|([^\s"'\\{{=>,;}}](?:{_BARE})?))"""
+)
+_TOKEN_VALUE: Final = r"""\\*["']?([\d._+/-]*[a-z][\w.~+/=%:|-]{5,})"""  # a count has no letters
+_BUILT_IN: Final = (
+    "|".join(_PREFIXED),
+    r"eyJ[\w-]{8,}\.[\w-]{3,}\.[\w.-]*",
+    r"-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----(?s:.*?)(?:-----END [A-Z0-9 ]+-----|\z)",
+    r"""://[^\s/:"'\[]*:((?:\d+|\d*[^\d\s/"@][^\s"@]*)(?:@[^\s/"@]*)*)@""",
+    rf"""(?i)authorization{_IS}\[?\\*["']?(?:(?:bearer|basic|token|bot|api-?key) +([^\s"'\\]+)|([\w.~+/=-]{{16,}}))"""
+    r"|bearer[ \t]+([\w.~+/=-]{8,})"
+    rf"""|cookie{_IS}\\*["']?[\w.-]+=([^\n"'\\]+)""",
+    rf"(?i){_NAME}{_IS}{_VALUE}|token{_IS}{_TOKEN_VALUE}"
+    rf"|--(?:password|passphrase|(?:client-)?secret|(?:access-|auth-)?token|api-key) +(?:{_VALUE})"
+    rf"""|[?&](?:sig|signature|x-amz-signature|key)=([\w%.~+/=-]{{20,}})""",
+    r"""curl [^\n]{0,200}?(?:-u|--user) +\\*["']?[^\s:]+:([^\s"'\\]+)""",
+)
+_SECRET_KEY: Final = re.compile(
+    rf"(?i)(?:{_NAME}|token|authorization|cookie)$",
+)
+# Skips over escapes and character classes, so that only real anchors land in a group.
+_ANCHORS: Final = re.compile(
+    r"(\^|\\A)|(\$|\\z)|\\Q.*?(?:\\E|\Z)|\\[pP]\{.*?\}|\\.|\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]])*\]", re.DOTALL
+)
+
+
+def names_secret(key: str) -> bool:
+    """Whether a text under this key, or after this flag, is a secret whatever it looks like."""
+    return _SECRET_KEY.search(key) is not None
+
+
+def _options(*, never_capture: bool = False) -> Any:
+    options = re2.Options()
+    options.log_errors = False
+    options.never_capture = never_capture
+    return options
+
+
+def compile_custom(pattern: str) -> Any:
+    try:
+        compiled = re2.compile(pattern.encode(), _options(never_capture=True))
+    except re2.error as error:
+        raise ValueError(f"{pattern!r} is not an RE2 pattern: {error.args[0].decode()}") from None
+    if compiled.search(b""):
+        raise ValueError(f"{pattern!r} matches empty text, so it would mask everywhere")
+    return compiled
+
+
+def _by_line(pattern: str) -> str:
+    """The pattern with its anchors matching at every line, so that it finds a value among joined ones."""
+    return _ANCHORS.sub(lambda m: "(?m:^)" if m[1] else "(?m:$)" if m[2] else m[0], pattern)
+
+
+class Masker:
+    def __init__(self, custom: Sequence[str] = ()) -> None:
+        self._patterns = [re2.compile(pattern.encode(), _options()) for pattern in _BUILT_IN]
+        self._patterns += map(compile_custom, custom)
+        kinds = re2.Set.SearchSet(_options())
+        for pattern in (*_BUILT_IN, *custom):
+            kinds.Add(_by_line(pattern))
+        kinds.Compile()
+        self.kinds_in = kinds.Match
+        """None only if no secret is in the bytes, nor in any of the values they join with newlines."""
+
+    def mask(self, text: str) -> str:
+        data = text.encode()
+        kinds = self.kinds_in(data)
+        return text if kinds is None else self._replace(data, kinds).decode(errors="replace")
+
+    def mask_bytes(self, data: bytes) -> bytes:
+        return self._replace(data, self.kinds_in(data) or ())
+
+    def _replace(self, data: bytes, kinds: Sequence[int]) -> bytes:
+        found = sorted(
+            match.span(match.lastindex or 0)
+            for kind in kinds
+            for match in self._patterns[kind].finditer(data)
+        )
+        kept, position = [], 0
+        for start, end in found:
+            if start >= position:
+                kept.append(data[position:start])
+            position = max(position, end)
+        kept.append(data[position:])
+        return _MASKED_BYTES.join(kept)

@@ -1,0 +1,119 @@
+"""Hands each source the items that it claims, and leaves the rest to be forwarded."""
+
+from collections.abc import Sequence
+from operator import attrgetter
+from typing import Any
+
+from msgspec import Struct
+
+from spanloom.intake.items import attributes_of, log_item, span_item
+from spanloom.intake.split import Split, adapter_bug
+from spanloom.otlp.signals import Signal
+from spanloom.sources.base import BadItem, Scope, Source
+from spanloom_processors.content_policy.memo import Memo
+
+_name = attrgetter("name")
+
+
+class Run(Struct, gc=False):
+    """The unclaimed items of one instrumentation scope."""
+
+    resource_index: int
+    scope_index: int
+    scope: Scope
+    positions: Sequence[int]  # of each item in its scope
+    items: list[Any]
+
+
+def points(metric: Any) -> int:
+    kind = metric.WhichOneof("data")
+    return len(getattr(metric, kind).data_points) if kind else 0
+
+
+def count(signal: Signal, items: Sequence[Any]) -> int:
+    """In the unit that OTLP and the Collector count."""
+    return sum(map(points, items)) if signal.name == "metrics" else len(items)
+
+
+class Claims:
+    def __init__(self, sources: Sequence[Source], stitching: bool) -> None:
+        self._sources = sources
+        self._stitching = stitching
+        self._span_prefixes = tuple(prefix for source in sources for prefix in source.span_prefixes)
+        self._by_span_name: Memo[str, Source | None] = Memo(
+            lambda name: next((s for s in sources if name.startswith(s.span_prefixes)), None)
+        )
+        self._by_log_name: Memo[str, Source | None] = Memo(
+            lambda name: next((s for s in sources if name.startswith(s.log_prefixes)), None)
+        )
+
+    def consume(self, signal: Signal, request: Any, split: Split) -> list[Run]:
+        runs = []
+        for resource_index, resource_block in enumerate(getattr(request, signal.resources)):
+            resource = None
+            for scope_index, block in enumerate(getattr(resource_block, signal.scopes)):
+                items = getattr(block, signal.items)[:]
+                split.items += count(signal, items)
+                try:
+                    if resource is None:
+                        resource = attributes_of(resource_block.resource.attributes)
+                    scope = Scope(resource, block.scope.name)
+                    left = self._unclaimed(signal, scope, items, split)
+                except BadItem as error:
+                    split.reject(error, count(signal, items))
+                    continue
+                if left:
+                    kept = items if len(left) == len(items) else [items[position] for position in left]
+                    runs.append(Run(resource_index, scope_index, scope, left, kept))
+        return runs
+
+    def _unclaimed(self, signal: Signal, scope: Scope, items: list[Any], split: Split) -> Sequence[int]:
+        if signal.name == "metrics":
+            return self._named(items, split)
+        try:
+            owner = next((source for source in self._sources if source.owns(scope)), None)
+        except Exception as error:
+            raise adapter_bug(error) from None
+        return (self._spans if signal.name == "traces" else self._logs)(scope, owner, items, split)
+
+    def _spans(self, scope: Scope, owner: Source | None, spans: list[Any], split: Split) -> Sequence[int]:
+        names = list(map(_name, spans))
+        if owner is None and not any(name.startswith(self._span_prefixes) for name in set(names)):
+            return range(len(spans))
+        left = []
+        for position, name in enumerate(names):
+            source = self._by_span_name[name] or owner
+            if source is None:
+                left.append(position)
+            elif not self._stitching:
+                split.drops["no_stitching_pipeline"] += 1
+            else:
+                try:
+                    split.adapt(source.span, span_item(scope, spans[position], name, split.now))
+                except BadItem as error:
+                    split.reject(error)
+        return left
+
+    def _logs(self, scope: Scope, owner: Source | None, logs: list[Any], split: Split) -> Sequence[int]:
+        left = []
+        for position, log in enumerate(logs):
+            try:
+                if len(log.trace_id) not in (0, 16) or len(log.span_id) not in (0, 8):
+                    raise BadItem("bad_id", "a log record's trace id has 16 bytes and its span id 8, or none")
+                item = log_item(scope, log, split.now)
+                source = self._by_log_name[item.name] or owner
+                if source is None:
+                    left.append(position)
+                elif self._stitching:
+                    split.adapt(source.log, item)
+                else:
+                    split.drops["no_stitching_pipeline"] += 1
+            except BadItem as error:
+                split.reject(error)
+        return left
+
+    def _named(self, metrics: list[Any], split: Split) -> Sequence[int]:
+        for metric in metrics:
+            if not metric.name:
+                split.reject(BadItem("unnamed_metric", "a metric needs a name"), points(metric))
+        return [position for position, metric in enumerate(metrics) if metric.name]

@@ -1,0 +1,95 @@
+"""What a receiver hands each request to."""
+
+import time
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+from spanloom import registry
+from spanloom.config.model import type_of
+from spanloom.counters import Counters
+from spanloom.errors import Unavailable
+from spanloom.intake.claims import Claims
+from spanloom.intake.decoding import decode
+from spanloom.intake.forwarding import Forwarding, Route
+from spanloom.intake.lineage import Lineage
+from spanloom.intake.screen import Screen
+from spanloom.intake.split import Split
+from spanloom.intake.storable import with_storable_text
+from spanloom.otlp.signals import SIGNALS, Signal
+from spanloom.runtime import Runtime
+from spanloom.sources import observed
+
+_MAX_CAUSES = 5
+_lineages: WeakKeyDictionary[Counters, Lineage] = WeakKeyDictionary()  # one for all of a proxy's receivers
+
+
+class Receipt(NamedTuple):
+    rejected: int = 0
+    message: str = ""
+
+
+class Intake:
+    def __init__(self, runtime: Runtime, receiver_id: str) -> None:
+        self._runtime = runtime
+        self._receiver = receiver_id
+        self._pipelines = {
+            name: pipeline
+            for name, pipeline in runtime.config.service.pipelines.items()
+            if receiver_id in pipeline.receivers
+        }
+        self._stitching = runtime.config.stitching in self._pipelines
+        sources = [registry.find("sources", name)() for name in registry.names("sources")]
+        self._claims = Claims(sources, self._stitching)
+        self._routes = {name: self._route(signal) for name, signal in SIGNALS.items()}
+
+    def _route(self, signal: Signal) -> Route:
+        policies = {
+            name: self._runtime.engine.policies[name]
+            for name, pipeline in self._pipelines.items()
+            if type_of(name) == signal.name and pipeline.exporters
+        }
+        observing = self._stitching and signal.name == "traces"
+        lineage = _lineages.setdefault(self._runtime.counters, Lineage())
+        return Route(signal, policies, observing, Screen(signal, list(policies.values())), lineage)
+
+    def split(self, signal: str, body: bytes, tenant: str, now: int) -> Split:
+        """Sort a request into raw events and cleaned log entries. Stores and counts nothing."""
+        route, split = self._routes[signal], Split(now)
+        request, body = decode(route.signal, body, split.repairs)
+        if runs := self._claims.consume(route.signal, request, split):
+            Forwarding(route, request, body, runs, split).finish(tenant)
+        if split.observed:
+            split.events = observed.reconcile(split.events)
+        if split.events:
+            split.events = with_storable_text(split.events, split.repairs)
+        return split
+
+    async def accept(self, signal: str, body: bytes, tenant: str) -> Receipt:
+        """Returns once what was accepted is durable. Raises `DecodeError` or `Unavailable`."""
+        split = self.split(signal, body, tenant, time.time_ns())
+        refusals: list[str] = []
+        try:
+            if split.events or split.entries:
+                refusals = await self._runtime.engine.submit(tenant, split.events, split.entries)
+        except Unavailable:
+            self._count("refused", signal, split.items)
+            raise
+        except Exception:
+            self._count("failed", signal, split.items)
+            raise
+        # Counted only now, since a request that was turned away comes again.
+        counters = self._runtime.counters
+        for reason, amount in split.drops.items():
+            counters.drop(reason, amount)
+        for reason, amount in split.repairs.items():
+            counters.add("spanloom_repaired", amount, reason=reason)
+        rejected = min(split.rejected + len(refusals), split.items)
+        self._count("accepted", signal, split.items - rejected)
+        self._count("refused", signal, rejected)
+        causes = list(dict.fromkeys(split.causes + refusals))
+        return Receipt(rejected, "; ".join(causes[:_MAX_CAUSES]))
+
+    def _count(self, outcome: str, signal: str, items: int) -> None:
+        if items:
+            name = f"otelcol_receiver_{outcome}_{SIGNALS[signal].noun}"
+            self._runtime.counters.add(name, items, receiver=self._receiver)

@@ -1,0 +1,60 @@
+"""What became of one request's items."""
+
+import logging
+import traceback
+from collections import Counter
+from collections.abc import Callable
+
+from spanloom.intake.storable import bound
+from spanloom.sources.base import BadItem, Ignored, Item
+from spanloom.store.log import Entry
+from spanloom_processors.events import Event
+
+logger = logging.getLogger(__name__)
+_logged_bugs: set[str] = set()
+
+
+class Split:
+    __slots__ = ("causes", "drops", "entries", "events", "items", "now", "observed", "rejected", "repairs")
+
+    def __init__(self, now: int) -> None:
+        self.now = now
+        self.events: list[Event] = []
+        self.entries: list[Entry] = []
+        self.items = 0  # spans, log records or metric points, rejected ones too
+        self.rejected = 0
+        self.observed = False
+        self.causes: list[str] = []  # why items were rejected, each cause once
+        self.drops: Counter[str] = Counter()
+        self.repairs: Counter[str] = Counter()
+
+    def reject(self, error: BadItem, items: int = 1) -> None:
+        self.rejected += items
+        self.drops[error.reason] += items
+        if str(error) not in self.causes[:8]:
+            self.causes.append(str(error))
+
+    def adapt(self, adapter: Callable[[Item], list[Event]], item: Item) -> None:
+        """Add the item's events, all or none. Raises only `BadItem`."""
+        try:
+            events = adapter(item)
+            for event in events:
+                bound(event, item.start, self.repairs)
+        except Ignored as ignored:
+            self.drops[ignored.reason] += 1
+        except BadItem:
+            raise
+        except Exception as error:
+            raise adapter_bug(error) from None
+        else:
+            self.events += events
+
+
+def adapter_bug(error: Exception) -> BadItem:
+    """Logs where it happened, once for each place. The exception's own text may quote content."""
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    place = f"{type(error).__name__} at {frame.filename}:{frame.lineno}"
+    if place not in _logged_bugs:
+        _logged_bugs.add(place)
+        logger.error("A source adapter failed, and the item was rejected: %s", place)
+    return BadItem("adapter_error", "the proxy could not read an item; its log says where")

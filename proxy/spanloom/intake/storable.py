@@ -1,0 +1,85 @@
+"""Whatever an adapter was told, its events must fit both databases, protobuf and Phoenix."""
+
+import re
+from collections import Counter
+from typing import Any, Final
+
+import msgspec
+
+from spanloom.intake.limits import MAX_TIME, MAX_TOKENS
+from spanloom.sources.base import BadItem
+from spanloom_processors.content_policy.rules import MAX_ID_CHARS
+from spanloom_processors.events import Event, LlmEvent, ToolEvent
+
+_UNSTORABLE: Final = re.compile("[\0\ud800-\udfff]")
+_MAX_COST: Final = 1e6  # dollars for one call
+_MAX_EXIT_CODE: Final = 2**32
+_encode = msgspec.json.Encoder().encode
+
+
+def storable_text(text: str) -> str:
+    """PostgreSQL refuses NUL, and UTF-8 has no lone surrogates."""
+    return _UNSTORABLE.sub("\ufffd", text)
+
+
+def bound(event: Event, arrival: int, repairs: Counter[str]) -> None:
+    """Forget figures that cannot be true. Refuses an event whose ids are too long to index."""
+    call_id = ""
+    if not 0 < event.time < MAX_TIME:
+        event.time = arrival
+        repairs["bad_time"] += 1
+    if type(event) is ToolEvent:
+        call_id = event.call_id
+        if event.duration is not None and not 0 <= event.duration < event.time:
+            event.duration = None
+            repairs["bad_time"] += 1
+        if event.exit_code and abs(event.exit_code) > _MAX_EXIT_CODE:
+            event.exit_code = 1
+    elif type(event) is LlmEvent:
+        call_id = event.request_id
+        _bound_model_call(event, repairs)
+    if len(event.session + event.turn + event.agent + call_id) > MAX_ID_CHARS and (
+        max(map(len, (event.session, event.turn, event.agent, call_id))) > MAX_ID_CHARS
+    ):
+        raise BadItem("id_too_long", f"a session, turn, agent or call id is over {MAX_ID_CHARS} characters")
+
+
+def _bound_model_call(event: LlmEvent, repairs: Counter[str]) -> None:
+    if not 0 <= event.start <= event.time:
+        event.start = event.time
+        repairs["bad_time"] += 1
+    if event.first_token is not None and not 0 <= event.first_token < event.time:
+        event.first_token = None
+        repairs["bad_time"] += 1
+    if event.cost is not None and not 0 <= event.cost <= _MAX_COST:
+        event.cost = None
+        repairs["bad_cost"] += 1
+    if event.usage and not all(0 <= (n or 0) <= MAX_TOKENS for n in msgspec.structs.astuple(event.usage)):
+        event.usage = None
+        repairs["bad_token_count"] += 1
+
+
+def with_storable_text(events: list[Event], repairs: Counter[str]) -> list[Event]:
+    """One pass in C clears a whole request; only where it finds something is each event looked at."""
+    if _is_storable(events):
+        return events
+    repairs["unstorable_text"] += sum(not _is_storable(event) for event in events)
+    return [event if _is_storable(event) else _repaired(event) for event in events]
+
+
+def _is_storable(value: object) -> bool:
+    try:
+        encoded = _encode(value)
+    except UnicodeEncodeError:
+        return False
+    return b"\\u0000" not in encoded or b"\\u0000" not in encoded.replace(b"\\\\", b"")
+
+
+def _repaired(value: Any) -> Any:
+    if isinstance(value, str):
+        return storable_text(value)
+    if isinstance(value, tuple):
+        return tuple(map(_repaired, value))
+    if isinstance(value, msgspec.Struct):
+        return type(value)(*map(_repaired, msgspec.structs.astuple(value)))
+    return value
