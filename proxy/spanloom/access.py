@@ -124,7 +124,7 @@ class Access:
     def _digest(self, token: str) -> bytes:
         # Only digests under a random key are compared, so the time taken is independent of how much of a
         # token was guessed, and of the number of tokens.
-        return hashlib.blake2s(token.encode(errors="replace"), key=self._key).digest()
+        return hashlib.blake2s(token.encode(errors="surrogatepass"), key=self._key).digest()
 
 
 def _host_name(authority: str) -> str:

@@ -2,8 +2,8 @@
 
     python -m tests.fuzz.otlp_json CORPUS_FOLDER -max_total_time=600
 
-Whatever the input, the decoder either raises DecodeError or gives protobuf that parses, and that survives being
-written as JSON and read again.
+Whatever the input, the decoder either raises DecodeError or gives protobuf that parses, and that survives
+being written as JSON and read again.
 """
 
 import json

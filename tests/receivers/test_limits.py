@@ -1,0 +1,116 @@
+import asyncio
+import gzip
+import tracemalloc
+
+import grpc
+import pytest
+
+from spanloom.otlp.signals import SIGNALS
+from spanloom_processors.options import ByteSize, Duration
+from tests.receivers.harness import PROTOBUF, head, listeners, one_span
+
+GZIP = PROTOBUF | {"Content-Encoding": "gzip"}
+SOON = Duration(0.2)
+pytestmark = pytest.mark.timeout(60)
+
+
+@pytest.mark.parametrize(("headers", "pack"), [(PROTOBUF, bytes), (GZIP, gzip.compress)])
+@pytest.mark.parametrize("chunked", [None, True])
+async def test_the_size_limit_is_exact(headers, pack, chunked):
+    async with listeners(http={"max_request_body_size": ByteSize(len(one_span(size=1000)))}) as server:
+        assert (await server.post(pack(one_span(size=1000)), headers, chunked=chunked)).status == 200
+        assert (await server.post(pack(one_span(size=1001)), headers, chunked=chunked)).status == 413
+
+
+async def test_a_gigabyte_of_gzip_is_refused_without_inflating_it_all():
+    body = gzip.compress(bytes(2**24), 9) * 64
+    async with listeners() as server:
+        tracemalloc.start()
+        reply = await server.post(body, GZIP)
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        assert (reply.status, server.in_flight.size) == (413, 0)
+        assert peak < 80 * 2**20
+
+
+async def test_a_declared_length_past_the_limit_is_refused_unread():
+    async with listeners() as server, server.raw(head(f"Content-Length: {2**26 + 1}")) as (reader, _):
+        assert b" 413 " in await reader.readline()
+
+
+@pytest.mark.parametrize("compression", [None, grpc.Compression.Gzip])
+async def test_a_large_grpc_message_is_refused_for_good(compression):
+    async with listeners(rpc={"max_recv_msg_size_mib": 1}) as server:
+        call = server.call(one_span(size=2**20), compression=compression)
+        assert await call.code() == grpc.StatusCode.RESOURCE_EXHAUSTED
+        assert "grpc-status-details-bin" not in await call.trailing_metadata()
+        assert await server.call(one_span(size=2**20 - 100), compression=compression) == b""
+
+
+@pytest.mark.parametrize("limit", [{"max_requests_in_flight": 2}, {"max_bytes_in_flight": ByteSize(2500)}])
+async def test_past_a_limit_in_flight_senders_retry_and_then_succeed(limit):
+    body = one_span(size=1000)
+    async with listeners(**limit) as server:
+        server.intake.open.clear()
+        held = asyncio.gather(server.post(body), server.call(body))
+        while server.in_flight.size < 2 * len(body):
+            await asyncio.sleep(0.005)
+        refused = await server.post(body)
+        assert (refused.status, refused.headers["Retry-After"]) == (503, "1")
+        assert next(iter(limit)).encode() in refused.body
+        assert await server.call(body).code() == grpc.StatusCode.UNAVAILABLE
+        server.intake.open.set()
+        await held
+        assert (await server.post(one_span(size=5000))).status == 200  # alone, so it fits
+        assert (len(server.intake.taken), server.in_flight.requests, server.in_flight.size) == (3, 0, 0)
+
+
+async def test_senders_that_leave_give_back_their_share():
+    async with listeners() as server:
+        call = server.channel.stream_unary(SIGNALS["traces"].grpc_method)()
+        async with server.raw(head("Content-Length: 100") + b"half"):
+            await server.until_in_flight(2)
+        call.cancel()
+        await server.until_in_flight(0)
+        assert (server.in_flight.size, server.intake.taken) == (0, [])
+
+
+async def test_a_slow_body_times_out():
+    async with listeners(http={"read_timeout": SOON}, rpc={"read_timeout": SOON}) as server:
+        call = server.channel.stream_unary(SIGNALS["traces"].grpc_method)()
+        async with server.raw(head("Content-Length: 100") + b"half") as (reader, _):
+            assert b" 503 " in await reader.readline()
+        assert await call.code() == grpc.StatusCode.UNAVAILABLE
+        assert server.in_flight.requests == 0
+
+
+@pytest.mark.parametrize("sent", [b"", b"POST /v1/traces HTTP/1.1\r\nHost: loc", head("Content-Length: 0")])
+async def test_an_idle_connection_is_closed(sent):
+    async with listeners(http={"idle_timeout": SOON}) as server, server.raw(sent) as (reader, _):
+        assert (b"200 OK" in await reader.read()) == sent.endswith(b"\r\n\r\n")
+
+
+async def test_a_silent_grpc_connection_is_closed():
+    async with listeners(rpc={"idle_timeout": SOON}) as server, server.raw(b"", server.grpc) as (reader, _):
+        await reader.read()
+        assert reader.at_eof()
+
+
+async def test_draining_finishes_requests_in_hand_and_refuses_new_ones():
+    body = one_span()
+    async with (
+        listeners() as server,
+        server.raw(head(f"Content-Length: {len(body)}") + body[:5]) as half_sent,
+    ):
+        server.intake.open.clear()
+        call = server.call(body)
+        await server.until_in_flight(2)
+        draining = asyncio.create_task(server.in_flight.drain(60))
+        assert (await server.post(body)).status == 503
+        assert await server.call(body).code() == grpc.StatusCode.UNAVAILABLE
+        assert not draining.done()
+        half_sent[1].write(body[5:])
+        server.intake.open.set()
+        await draining
+        assert b" 200 " in await half_sent[0].readline()
+        assert (await call, len(server.intake.taken)) == (b"", 2)
