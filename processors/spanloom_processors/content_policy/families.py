@@ -93,8 +93,9 @@ _EXACT: Final = {
     "gen_ai.prompt.name": Family(0),
 }
 _FREE_TEXT: Final = _any_of("metadata tag.tags prompt.url")
-_IDS: Final = frozenset(
-    ["session.id", "kestrel.session_id", "kestrel.turn_id", "turn.id", "agent.id", "tool.call_id", "tool.id", "tool_call.id", "llm.request_id", "gen_ai.conversation.id", "gen_ai.agent.id", "gen_ai.response.id", "gen_ai.tool.call.id"]
+_IDS: Final = re.compile(
+    r"(?:session|turn|agent|tool|tool_call)\.id|tool\.call_id|llm\.request_id|kestrel\.(?:session|turn)_id"
+    r"|gen_ai\.(?:conversation|agent|response|tool\.call)\.id"
 )
 # What a backend needs to draw and price a trace. `other_attributes: drop` keeps these.
 _STRUCTURE: Final = _any_of(
@@ -133,7 +134,7 @@ EVENTS: Final = {
 def family_of(key: str, allowed: Sequence[str]) -> Family:
     if key in _EXACT:
         return _EXACT[key]
-    if key in _IDS:
+    if _IDS.fullmatch(key):
         return Family(0, Form.ID)
     if _FREE_TEXT.match(key):
         return Family(0 if key in allowed else PROMPTS, Form.SECRET if names_secret(key) else Form.TEXT)

@@ -49,7 +49,8 @@ _BUILT_IN: Final = (
     r"eyJ[\w-]{8,}\.[\w-]{3,}\.[\w.-]*",
     r"-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----(?s:.*?)(?:-----END [A-Z0-9 ]+-----|\z)",
     r"""://[^\s/:"'\[]*:((?:\d+|\d*[^\d\s/"@][^\s"@]*)(?:@[^\s/"@]*)*)@""",
-    rf"""(?i)authorization{_IS}\[?\\*["']?(?:(?:bearer|basic|token|bot|api-?key) +([^\s"'\\]+)|([\w.~+/=-]{{16,}}))"""
+    rf"""(?i)authorization{_IS}\[?\\*["']?"""
+    r"""(?:(?:bearer|basic|token|bot|api-?key) +([^\s"'\\]+)|([\w.~+/=-]{16,}))"""
     r"|bearer[ \t]+([\w.~+/=-]{8,})"
     rf"""|cookie{_IS}\\*["']?[\w.-]+=([^\n"'\\]+)""",
     rf"(?i){_NAME}{_IS}{_VALUE}|token{_IS}{_TOKEN_VALUE}"

@@ -110,7 +110,7 @@ class Repairs:
             reason, fits = "bad_json", self._json(value)
         if not fits:
             self._counts[reason] += 1
-        return fits
+        return bool(fits)
 
     def _json(self, value: Any) -> bool:
         text = value.string_value

@@ -13,7 +13,6 @@ from spanloom_processors.events import Event, LlmEvent, ToolEvent
 
 _UNSTORABLE: Final = re.compile("[\0\ud800-\udfff]")
 _MAX_COST: Final = 1e6  # dollars for one call
-_MAX_EXIT_CODE: Final = 2**32
 _encode = msgspec.json.Encoder().encode
 
 
@@ -33,8 +32,6 @@ def bound(event: Event, arrival: int, repairs: Counter[str]) -> None:
         if event.duration is not None and not 0 <= event.duration < event.time:
             event.duration = None
             repairs["bad_time"] += 1
-        if event.exit_code and abs(event.exit_code) > _MAX_EXIT_CODE:
-            event.exit_code = 1
     elif type(event) is LlmEvent:
         call_id = event.request_id
         _bound_model_call(event, repairs)
