@@ -1,7 +1,49 @@
-"""`spanloom-hook`."""
+"""`spanloom-hook`: one event from an agent's hook, to a spool on disk, to the proxy.
+
+This one file needs only the standard library, so it can be copied to where Spanloom is not installed.
+
+The agent waits for the foreground, which stamps the event, writes it to the spool and makes sure that a
+sender is running. It imports next to nothing and parses nothing: an import of `json` alone would double its
+time. The sender is a detached process, one for each spool. It wraps entries as spans and posts them in order.
+
+No entry is left without a sender, because of three rules. A writer tries the spool's lock after it writes.
+Whoever gets that lock sends, or starts a sender. A sender looks at the spool again after it lets go.
+"""
 
 import os
 import sys
+import time
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, NoReturn
+
+USAGE = """\
+usage: spanloom-hook SOURCE [--endpoint URL] [--token-file F] [--user NAME] [--ca-file F] [--enforce]
+
+Sends the hook event on standard input to a Spanloom proxy. SOURCE is claude-code, codex or gemini-cli.
+`spanloom connect SOURCE` wires it up, and `spanloom doctor` says why events do not arrive.
+"""
+
+MAX_ENTRY_BYTES = 32 << 20
+MAX_SPOOL_BYTES = 128 << 20
+MAX_SPOOL_ENTRIES = 50_000
+MAX_AGE = 7 * 86_400  # seconds, as are all the times below
+BATCH_BYTES = 1 << 20
+BATCH_EVENTS = 512
+REQUEST_TIMEOUT = 10.0
+LINGER = 3.0  # an idle sender waits this long for the next event
+PATIENCE = 1_800.0  # and a failing one tries this long after the newest
+POLL = 0.02
+ENFORCE_WAIT = 0.075  # leaves room for Python's start within 100 ms
+
+# The first field of an entry, whose fields are separated by NUL.
+HOOK = b"hook"  # source, user, default project, orchestrator, payload
+SPANS = b"spans"  # one ResourceSpans, as OTLP/JSON
+LOST = b"lost"  # the reason why its events were not spooled, for the sender to count
+
+_FILE = os.path.abspath(__file__)
+_BINARY = getattr(os, "O_BINARY", 0)
 
 
 def state_dir() -> str:
@@ -14,4 +56,669 @@ def state_dir() -> str:
         base = os.path.expanduser("~/Library/Application Support")
     else:
         base = os.environ.get("XDG_STATE_HOME") or os.path.expanduser("~/.local/state")
-    return os.path.join(base, "spanloom")
+    return os.path.abspath(os.path.join(base, "spanloom"))
+
+
+def command() -> list[str]:
+    """The fastest way to start the hook. Add SOURCE and the flags."""
+    return [sys.executable, "-I", "-S", os.path.join(os.path.dirname(_FILE), "hook_launcher.py")]
+
+
+class DeliveryError(Exception):
+    """The proxy did not acknowledge a request. `status` is 0 if it did not answer. Holds no token."""
+
+    def __init__(self, message: str, status: int = 0, retry_after: float = 0.0) -> None:
+        super().__init__(message)
+        self.status = status
+        self.retry_after = retry_after
+
+
+class Target:
+    """A proxy, and how to be let in. Requests go straight there: no redirect, and no HTTP proxy."""
+
+    def __init__(self, endpoint: str, token: str = "", token_file: str = "", ca_file: str = "") -> None:
+        scheme, _, rest = endpoint.strip().rstrip("/").removesuffix("/v1/traces").rpartition("://")
+        authority, slash, path = rest.partition("/")
+        self.scheme = scheme.lower() or "http"
+        self.authority = authority.rpartition("@")[2]
+        self.path = slash + path
+        self.endpoint = f"{self.scheme}://{self.authority}{self.path}"
+        self.token = "" if token_file else token.strip()
+        self.token_file = token_file and os.path.abspath(os.path.expanduser(token_file))
+        self.ca_file = ca_file and os.path.abspath(os.path.expanduser(ca_file))
+
+    @classmethod
+    def configured(
+        cls, endpoint: str = "", token: str = "", token_file: str = "", ca_file: str = ""
+    ) -> "Target | None":
+        """Fills the gaps from `SPANLOOM_*`. Never from `OTEL_*`, which may lead past the content policy."""
+        env = os.environ
+        endpoint = (endpoint or env.get("SPANLOOM_ENDPOINT", "")).strip()
+        if not endpoint:
+            return None
+        if not (token or token_file):
+            token, token_file = env.get("SPANLOOM_TOKEN", ""), env.get("SPANLOOM_TOKEN_FILE", "")
+        return cls(endpoint, token, token_file, ca_file or env.get("SPANLOOM_CA_FILE", ""))
+
+    def headers(self) -> dict[str, str]:
+        """Reads the token file anew each time, so that mending it frees the backlog."""
+        token = self.token
+        if self.token_file:
+            with open(self.token_file, "rb") as file:
+                token = _text(file.read()).strip()
+        if not (token.isascii() and token.isprintable()):
+            raise DeliveryError("the token must be one line of ASCII text")
+        return {"Authorization": f"Bearer {token}"} if token else {}
+
+    def request(self, path: str, body: bytes | None = None, timeout: float = REQUEST_TIMEOUT) -> bytes:
+        """GETs, or POSTs JSON, and returns the body of a successful answer."""
+        import http.client
+
+        try:
+            if self.scheme == "https":
+                import ssl
+
+                context = ssl.create_default_context(cafile=self.ca_file or None)
+                link: http.client.HTTPConnection = http.client.HTTPSConnection(
+                    self.authority, timeout=timeout, context=context
+                )
+            elif self.scheme == "http":
+                link = http.client.HTTPConnection(self.authority, timeout=timeout)
+            else:
+                raise DeliveryError("the endpoint must start with http:// or https://")
+            try:
+                headers = {"Content-Type": "application/json", **self.headers()}
+                link.request("GET" if body is None else "POST", self.path + path, body, headers)
+                response = link.getresponse()
+                answer = response.read(1 << 16)
+            finally:
+                link.close()
+        except (OSError, ValueError, OverflowError) as error:
+            raise DeliveryError(f"{type(error).__name__}: {error}") from None
+        except http.client.HTTPException as error:
+            raise DeliveryError(f"{type(error).__name__}: is this the proxy's OTLP/HTTP port?") from None
+        if not 200 <= response.status < 300:
+            wait = _seconds(response.getheader("Retry-After", ""))
+            raise DeliveryError(f"HTTP {response.status} {response.reason}", response.status, wait)
+        if "html" in response.getheader("Content-Type", ""):
+            raise DeliveryError("a web page answered: is this the proxy's OTLP/HTTP port?", response.status)
+        return answer
+
+    def deliver(self, resource_spans: list[bytes], timeout: float = REQUEST_TIMEOUT) -> int:
+        """Posts ResourceSpans, each as OTLP/JSON, once. Returns how many spans the proxy rejected."""
+        import json
+
+        answer = self.request("/v1/traces", b'{"resourceSpans":[%b]}' % b",".join(resource_spans), timeout)
+        try:
+            return int(json.loads(answer)["partialSuccess"]["rejectedSpans"])
+        except (ValueError, KeyError, TypeError):
+            return 0
+
+
+def _seconds(retry_after: str) -> float:
+    from email.utils import parsedate_to_datetime
+
+    try:
+        if retry_after.isdecimal():
+            return float(retry_after)
+        return parsedate_to_datetime(retry_after).timestamp() - time.time()
+    except ValueError:
+        return 0.0
+
+
+class Entry:
+    """A spooled file. Its name holds all that the sender needs to order, batch and bound the spool."""
+
+    __slots__ = ("events", "id", "name", "size", "time")
+
+    def __init__(self, name: str) -> None:
+        stamp, self.id, size, events = name.removesuffix(".entry").split("-")
+        self.name, self.time, self.size, self.events = name, int(stamp), int(size), int(events)
+
+    @classmethod
+    def new(cls, stamp: int, size: int, events: int = 1) -> "Entry":
+        return cls(f"{stamp:020}-{os.urandom(8).hex()}-{size}-{events}.entry")
+
+
+class Spool:
+    """A folder of entries that wait for one endpoint under one token. The token itself is not kept there."""
+
+    def __init__(self, folder: str) -> None:
+        self.folder = folder
+
+    @classmethod
+    def of(cls, target: Target) -> "Spool":
+        from _blake2 import blake2b  # `hashlib` would load OpenSSL
+
+        identity = os.fsencode("\0".join((target.endpoint, target.token, target.token_file, target.ca_file)))
+        return cls(os.path.join(state_dir(), "spool", blake2b(identity, digest_size=8).hexdigest()))
+
+    def path(self, name: str) -> str:
+        return os.path.join(self.folder, name)
+
+    def add(self, data: bytes, stamp: int, events: int = 1) -> Entry:
+        entry = Entry.new(stamp, len(data), events)
+        try:
+            self.write(entry.name, data)
+        except FileNotFoundError:
+            spools = os.path.dirname(self.folder)
+            for folder in (os.path.dirname(spools), spools, self.folder):
+                os.makedirs(folder, 0o700, exist_ok=True)
+            self.write(entry.name, data)
+        return entry
+
+    def write(self, name: str, data: bytes) -> None:
+        """A reader sees the whole file or none of it."""
+        draft = name + ".draft"
+        try:
+            flags = os.O_WRONLY | os.O_CREAT | os.O_TRUNC | _BINARY
+            with open(os.open(self.path(draft), flags, 0o600), "wb") as file:
+                file.write(data)
+            os.replace(self.path(draft), self.path(name))
+        except OSError:
+            self.remove(draft)
+            raise
+
+    def remove(self, name: str) -> None:
+        try:
+            os.unlink(self.path(name))
+        except FileNotFoundError:
+            return
+
+    def entries(self) -> list[Entry]:
+        """Oldest first."""
+        found = []
+        for name in _names(self.folder):
+            try:
+                if name.endswith(".entry"):
+                    found.append(Entry(name))
+            except ValueError:
+                continue
+        return found
+
+    def lock(self) -> int | None:
+        """The sender's lock, as a descriptor for `unlock`, or None if another holds it."""
+        descriptor = os.open(self.path("lock"), os.O_RDWR | os.O_CREAT, 0o600)
+        try:
+            if sys.platform == "win32":
+                import msvcrt
+
+                msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+            else:
+                import fcntl
+
+                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except (BlockingIOError, PermissionError):
+            os.close(descriptor)
+            return None
+        return descriptor
+
+    def unlock(self, descriptor: int) -> None:
+        # Closing is not enough: a process that forked meanwhile shares the lock.
+        if sys.platform == "win32":
+            import msvcrt
+
+            msvcrt.locking(descriptor, msvcrt.LK_UNLCK, 1)
+        else:
+            import fcntl
+
+            fcntl.flock(descriptor, fcntl.LOCK_UN)
+        os.close(descriptor)
+
+    def needs_sender(self) -> bool:
+        """Whoever is told yes must start one."""
+        descriptor = self.lock()
+        if descriptor is not None:
+            self.unlock(descriptor)
+        return descriptor is not None
+
+    def notes(self) -> "dict[str, Any]":
+        """What senders wrote down: `endpoint`, `error`, `error_at`, and `drops` by reason."""
+        import json
+
+        blank = {"endpoint": "", "error": "", "error_at": 0.0, "drops": {}}
+        try:
+            with open(self.path("notes.json"), "rb") as file:
+                return {**blank, **json.load(file)}
+        except (OSError, ValueError, TypeError):
+            return blank
+
+    def note(self, **facts: object) -> None:
+        """Only for the holder of the lock."""
+        import json
+
+        try:
+            self.write("notes.json", json.dumps({**self.notes(), **facts}).encode())
+        except OSError:
+            return  # a full disk must not stop the delivery that empties it
+
+    def count(self, reason: str, events: int) -> None:
+        drops = self.notes()["drops"]
+        self.note(drops={**drops, reason: drops.get(reason, 0) + events})
+
+    def drop(self, entries: list[Entry], reason: str) -> None:
+        for entry in entries:
+            self.remove(entry.name)
+        if entries:
+            self.count(reason, sum(entry.events for entry in entries))
+
+    def trim(self) -> list[Entry]:
+        """Drops the oldest entries that are past a bound, and returns the others."""
+        entries = self.entries()
+        horizon = time.time_ns() - MAX_AGE * 10**9
+        self.drop([entry for entry in entries if entry.time < horizon], "expired")
+        entries = [entry for entry in entries if entry.time >= horizon]
+        size, excess = sum(entry.size for entry in entries), 0
+        while size > MAX_SPOOL_BYTES or len(entries) - excess > MAX_SPOOL_ENTRIES:
+            size -= entries[excess].size
+            excess += 1
+        self.drop(entries[:excess], "spool_full")
+        return entries[excess:]
+
+    def sweep(self) -> None:
+        """Clears the old content of a spool that nobody writes to any more, and drafts of killed writers."""
+        horizon = f"{time.time_ns() - MAX_AGE * 10**9:020}"
+        old = [name for name in _names(self.folder) if name[0].isdigit() and name < horizon]
+        if old and (descriptor := self.lock()) is not None:
+            try:
+                self.trim()
+                for name in old:
+                    self.remove(name)
+            finally:
+                self.unlock(descriptor)
+
+    def status(self) -> "dict[str, Any]":
+        """The notes, with `folder`, `backlog` in events, `bytes`, and `oldest` as Unix seconds or None."""
+        entries = self.entries()
+        return {
+            **self.notes(),
+            "folder": self.folder,
+            "backlog": sum(entry.events for entry in entries),
+            "bytes": sum(entry.size for entry in entries),
+            "oldest": entries[0].time / 1e9 if entries else None,
+        }
+
+
+def spools() -> list[Spool]:
+    """Every spool of this user."""
+    root = os.path.join(state_dir(), "spool")
+    return [Spool(os.path.join(root, name)) for name in _names(root)]
+
+
+def _names(folder: str) -> list[str]:
+    try:
+        return sorted(os.listdir(folder))
+    except OSError:
+        return []
+
+
+def project_of(folder: str) -> str:
+    """`owner/repo` of the git remote (`origin`, else the first) that the folder belongs to, or ""."""
+    import re
+
+    def text(*path: str) -> str:
+        with open(os.path.join(*path), encoding="utf-8-sig", errors="replace") as file:
+            return file.read().strip()
+
+    try:
+        if not os.path.isabs(folder):
+            return ""
+        folder = os.path.realpath(folder)
+        while not os.path.exists(git := os.path.join(folder, ".git")):
+            if folder == os.path.dirname(folder):
+                return ""
+            folder = os.path.dirname(folder)
+        if os.path.isfile(git):  # a worktree or a submodule
+            git = os.path.join(folder, text(git).removeprefix("gitdir:").strip())
+        if os.path.isfile(os.path.join(git, "commondir")):
+            git = os.path.join(git, text(git, "commondir"))
+        config = text(git, "config")
+    except (OSError, ValueError):
+        return ""
+    remotes: dict[str, str] = {}
+    for section in re.split(r"(?m)^[ \t]*\[", config):
+        if found := re.match(r'(?is)remote\s+"(.*?)"\].*?(?:^|\n)[ \t]*url[ \t]*=[ \t]*"?([^"\s]+)', section):
+            remotes.setdefault(found[1], found[2])
+    url = remotes.get("origin") or next(iter(remotes.values()), "")
+    if url.startswith(("/", ".", "~", "file:")) or "\\" in url:
+        return ""  # a local path names a user's folders, not a project
+    # Credentials end at the last "@", and may hold any other character.
+    place = url.rpartition("@")[2].rpartition("://")[2]
+    path = re.match(r"[^/]*/([^?#]*)" if "://" in url else r"[^:]*:([^?#]*)", place)
+    parts = [part for part in path[1].split("/") if part and part != "_git"] if path else []
+    return "/".join(parts[-2:]).removesuffix(".git")
+
+
+def _object(text: str) -> dict[str, object]:
+    """A JSON object, read by the scanner of `json` without the cost of importing that; {} if it is none."""
+    from _json import make_scanner
+
+    class Plain:
+        strict = False
+        object_hook = object_pairs_hook = None
+        parse_int = parse_float = parse_constant = float
+
+    try:
+        found, _ = make_scanner(Plain)(text.lstrip(), 0)  # type: ignore[arg-type]
+    except Exception:  # the scanner has several ways to say "not JSON"
+        return {}
+    return found if isinstance(found, dict) else {}
+
+
+def _fields(payload: str) -> dict[str, str]:
+    return {key: value for key, value in _object(payload).items() if isinstance(value, str)}
+
+
+def _text(payload: bytes) -> str:
+    return payload.removeprefix(b"\xef\xbb\xbf").decode(errors="replace")
+
+
+def _wrap(entry: Entry, fields: bytes, projects: dict[str, str]) -> bytes:
+    """A hook's entry as a ResourceSpans. `projects` remembers the answer for each folder."""
+    import json
+
+    def attributes(values: dict[str, str]) -> list[object]:
+        return [{"key": key, "value": {"stringValue": value}} for key, value in values.items() if value]
+
+    source, user, project, orchestrator, payload = map(_text, fields.split(b"\0", 4))
+    told = _fields(payload)
+    folder = told.get("cwd", "")
+    if folder not in projects:
+        projects[folder] = project_of(folder)
+    resource = {
+        "service.name": source,
+        "user.id": user,
+        "openinference.project.name": projects[folder] or project,
+        "kestrel.orchestrator": orchestrator,
+    }
+    span = {
+        "traceId": entry.id * 2,
+        "spanId": entry.id,
+        "name": "lifecycle.hook",
+        "startTimeUnixNano": str(entry.time),
+        "endTimeUnixNano": str(entry.time),
+        "attributes": attributes(
+            {"session.id": told.get("session_id", ""), "hook.source": source, "hook.payload": payload}
+        ),
+    }
+    wrapped = {"resource": {"attributes": attributes(resource)}, "scopeSpans": [{"spans": [span]}]}
+    return json.dumps(wrapped, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
+
+
+class Sender:
+    """Empties one spool, oldest first, and ends when it has been idle or failing for long enough."""
+
+    def __init__(self, target: Target, spool: Spool) -> None:
+        self.target = target
+        self.spool = spool
+        self.projects: dict[str, str] = {}
+        self.strikes: dict[str, int] = {}
+        self.failing_since: float | None = None
+
+    def run(self) -> None:
+        while (descriptor := self.spool.lock()) is not None:
+            try:
+                given_up = self.work(descriptor)
+            finally:
+                self.spool.unlock(descriptor)
+            if all(entry.name in given_up for entry in self.spool.entries()):
+                return
+
+    def work(self, lock: int) -> set[str]:
+        """Returns the names of the entries that it gave up on. They wait for the next event's sender."""
+        self.spool.note(endpoint=self.target.endpoint, error="")
+        active, newest = time.monotonic(), ""
+        while os.fstat(lock).st_nlink:  # deleting the spool ends its sender
+            entries = self.spool.trim()
+            if not entries:
+                if time.monotonic() - active > LINGER:
+                    break
+                time.sleep(POLL)
+                continue
+            if entries[-1].name != newest:
+                active, newest = time.monotonic(), entries[-1].name
+            try:
+                self.send_all(entries)
+                active = time.monotonic()
+            except DeliveryError as error:
+                self.spool.note(error=str(error), error_at=time.time())
+                if time.monotonic() - active > PATIENCE:
+                    return {entry.name for entry in entries}
+                self.back_off(error)
+        return set()
+
+    def back_off(self, error: DeliveryError) -> None:
+        """Waits longer as an outage lasts, up to 5 s. A new event cuts that short, but not `Retry-After`."""
+        now = time.monotonic()
+        self.failing_since = self.failing_since or now
+        until = now + min((now - self.failing_since) / 4, 5.0) * (0.75 + os.urandom(1)[0] / 1024)
+        changed = os.stat(self.spool.folder).st_mtime_ns
+        time.sleep(min(max(error.retry_after, 0.2), 300.0))
+        while time.monotonic() < until and os.stat(self.spool.folder).st_mtime_ns == changed:
+            time.sleep(0.1)
+
+    def send_all(self, entries: list[Entry]) -> None:
+        batch: list[tuple[Entry, bytes]] = []
+        size = events = 0
+        for entry in entries:
+            if body := self.read(entry):
+                batch.append((entry, body))
+                size, events = size + len(body), events + entry.events
+            if batch and (size >= BATCH_BYTES or events >= BATCH_EVENTS or entry is entries[-1]):
+                self.send(batch)
+                batch, size, events = [], 0, 0
+
+    def read(self, entry: Entry) -> bytes:
+        """The entry as a ResourceSpans. One that holds none is dropped, and gives b""."""
+        reason = "damaged"
+        try:
+            with open(self.spool.path(entry.name), "rb") as file:
+                data = file.read()
+            kind, _, rest = data.partition(b"\0") if len(data) == entry.size else (b"", b"", b"")
+            if kind == HOOK:
+                return _wrap(entry, rest, self.projects)
+            if kind == SPANS and rest:
+                return rest
+            if kind == LOST:
+                reason = rest.decode()
+        except (OSError, ValueError):
+            pass
+        self.spool.drop([entry], reason)
+        return b""
+
+    def send(self, batch: list[tuple[Entry, bytes]]) -> None:
+        """Halves a refused batch until the entry at fault is alone, and drops only that."""
+        try:
+            rejected = self.target.deliver([body for _, body in batch])
+        except DeliveryError as error:
+            if error.status == 500:
+                self.target.deliver([])  # raises if the proxy fails whatever it is sent
+            elif error.status not in (400, 413, 422):
+                raise
+            if len(batch) > 1:
+                self.send(batch[: len(batch) // 2])
+                self.send(batch[len(batch) // 2 :])
+                return
+            entry = batch[0][0]
+            self.strikes = {entry.name: self.strikes.get(entry.name, 0) + 1}
+            if error.status == 500 and self.strikes[entry.name] < 5:
+                raise
+            self.spool.drop([entry], f"refused_{error.status}")
+            return
+        if rejected:
+            self.spool.count("rejected", rejected)
+        if self.failing_since is not None:
+            self.failing_since = None
+            self.spool.note(error="")
+        for entry, _ in batch:
+            self.spool.remove(entry.name)
+
+
+def start_sender(target: Target) -> int:
+    """Starts a detached sender. Returns the id of a child to reap, which exits at once, or 0."""
+    argv = [sys.executable, "-I", "-S", _FILE, "--send"]
+    env = {
+        **os.environ,
+        "SPANLOOM_ENDPOINT": target.endpoint,
+        "SPANLOOM_TOKEN": target.token,
+        "SPANLOOM_TOKEN_FILE": target.token_file,
+        "SPANLOOM_CA_FILE": target.ca_file,
+        "SPANLOOM_STATE_DIR": state_dir(),
+    }
+    if sys.platform == "win32":
+        import subprocess
+
+        flags, null = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP, subprocess.DEVNULL
+        subprocess.Popen(argv, env=env, stdin=null, stdout=null, stderr=null, creationflags=flags)
+        return 0
+    else:
+        # In its own process group from the first instant, since an agent may kill the hook's.
+        silence = [(os.POSIX_SPAWN_OPEN, number, os.devnull, os.O_RDWR, 0) for number in range(3)]
+        return os.posix_spawn(argv[0], argv, env, file_actions=silence, setpgroup=0)
+
+
+def _detach() -> bool:
+    """True in a new process that holds none of the agent's pipes, nor its terminal or its folder."""
+    if sys.platform != "win32":
+        if os.fork():
+            return False
+        os.setsid()
+        null = os.open(os.devnull, os.O_RDWR)
+        for number in range(3):
+            os.dup2(null, number)
+        os.closerange(3, 1 << 16)
+    os.chdir(os.sep)
+    return True
+
+
+def _quick_get(target: Target, path: str) -> bytes:
+    """A plain HTTP GET of one small JSON object. Importing `http.client` would take half of the deadline."""
+    import _socket
+
+    host, colon, port = target.authority.rpartition(":")
+    if not colon or port.endswith("]"):
+        host, port = target.authority, "80"
+    headers = {"Host": target.authority, "Connection": "close", **target.headers()}
+    lines = [f"GET {target.path}{path} HTTP/1.1", *map(": ".join, headers.items()), "", ""]
+    for family, kind, _, _, address in _socket.getaddrinfo(
+        host.strip("[]").encode(), int(port), 0, _socket.SOCK_STREAM
+    ):
+        link = _socket.socket(family, kind)
+        if link.connect_ex(address) == 0:
+            link.sendall("\r\n".join(lines).encode())
+            answer = b""
+            while len(answer) < 1 << 16 and (more := link.recv(1 << 16)):
+                answer += more
+            head, _, body = answer.partition(b"\r\n\r\n")
+            return body[body.find(b"{") :] if head[9:12] == b"200" else b""
+    return b""
+
+
+def _enforce(target: Target, source: str, payload: bytes) -> None:
+    """Refuses a stopped session's tool call. Anything but a clear and timely "stopped" lets it run."""
+    import _thread
+
+    event = "BeforeTool" if source == "gemini-cli" else "PreToolUse"
+    told = _fields(_text(payload)) if event.encode() in payload else {}
+    if told.get("hook_event_name") != event or not told.get("session_id"):
+        return
+    path = "/v1/stop?session=" + "".join(f"%{byte:02X}" for byte in told["session_id"].encode())
+    verdict: dict[str, object] = {}
+    answered = _thread.allocate_lock()
+    answered.acquire()
+
+    def ask() -> None:
+        try:
+            answer = _quick_get(target, path) if target.scheme == "http" else target.request(path)
+            verdict.update(_object(_text(answer)))
+        except Exception:
+            return
+        finally:
+            answered.release()
+
+    # A thread, because no socket timeout bounds a name look-up or an answer that trickles.
+    _thread.start_new_thread(ask, ())
+    if not answered.acquire(timeout=ENFORCE_WAIT) or verdict.get("stopped") is not True:
+        return
+    import json
+
+    reason = f"Spanloom stopped this session: {verdict.get('reason') or 'no reason was given'}"
+    decision = {"hookEventName": event, "permissionDecision": "deny", "permissionDecisionReason": reason}
+    gemini = {"decision": "deny", "reason": reason}
+    print(json.dumps(gemini if source == "gemini-cli" else {"hookSpecificOutput": decision}), flush=True)
+
+
+def _options(argv: list[str]) -> dict[str, str]:
+    """Each flag's value, and SOURCE under "". Unknown flags are passed over, so that no event is lost."""
+    options: dict[str, str] = {}
+    words = iter(argv)
+    for word in words:
+        flag, equals, value = word.partition("=")
+        if flag in ("--endpoint", "--token-file", "--user", "--ca-file"):
+            options[flag] = value if equals else next(words, "")
+        else:
+            options.setdefault(word if word.startswith("-") else "", word)
+    return options
+
+
+def _record(target: Target, source: str, user: str, payload: bytes, stamp: int) -> None:
+    env = os.environ
+    labels = (
+        source,
+        user or env.get("SPANLOOM_USER", ""),
+        env.get("SPANLOOM_PROJECT", ""),
+        env.get("KESTREL_OBSERVABILITY_ORCHESTRATOR", ""),
+    )
+    fields = b"\0".join((*map(os.fsencode, labels), payload))
+    fits = len(payload) <= MAX_ENTRY_BYTES
+    spool = Spool.of(target)
+    try:
+        spool.add(HOOK + b"\0" + fields if fits else LOST + b"\0too_large", stamp)
+    except OSError:
+        # A read-only or full disk. The event gets one try from memory.
+        if fits and sys.platform != "win32" and _detach():
+            try:
+                target.deliver([_wrap(Entry.new(stamp, len(fields)), fields, {})])
+            finally:
+                os._exit(0)
+        return
+    if spool.needs_sender():
+        start_sender(target)
+
+
+def _run(argv: list[str]) -> None:
+    stamp = time.time_ns()
+    options = _options(argv)
+    if "--help" in options or "-h" in options:
+        print(USAGE, end="", flush=True)
+        return
+    endpoint, token_file, ca_file, user, source = (
+        options.get(flag, "") for flag in ("--endpoint", "--token-file", "--ca-file", "--user", "")
+    )
+    target = Target.configured(endpoint, token_file=token_file, ca_file=ca_file)
+    if target is None:
+        return
+    if "--send" in options:
+        if _detach():
+            for spool in spools():
+                spool.sweep()
+            Sender(target, Spool.of(target)).run()
+    elif source:
+        payload = sys.stdin.buffer.read(MAX_ENTRY_BYTES + 1)
+        while sys.stdin.buffer.read(1 << 16):  # or the agent's write would fail
+            pass
+        _record(target, source, user, payload, stamp)
+        if "--enforce" in options:
+            _enforce(target, source, payload)
+
+
+def main() -> "NoReturn":
+    """Exits 0 whatever happens, and without the interpreter's tear-down, which the agent would wait for."""
+    try:
+        _run(sys.argv[1:])
+    finally:
+        os._exit(0)
+
+
+if __name__ == "__main__":
+    main()

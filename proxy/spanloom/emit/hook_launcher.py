@@ -1,0 +1,9 @@
+"""Starts the hook under `python -I -S`. Python compiles a script on every run, but caches an import."""
+
+import sys
+
+if __name__ == "__main__":
+    sys.path.insert(0, __file__.removesuffix("hook_launcher.py"))
+    hook = __import__("hook")
+    del sys.path[0]
+    hook.main()
