@@ -21,6 +21,11 @@ DIALECT = {
     "serial": "INTEGER PRIMARY KEY AUTOINCREMENT",
     "blob": "BLOB",
     "without_rowid": "WITHOUT ROWID",
+    "row_key": "INTEGER PRIMARY KEY",
+    "iso_open": "strftime('%Y-%m-%dT%H:%M:%fZ', ",
+    "iso_close": " / 1000000 / 1e3, 'unixepoch')",
+    "json_rows": "json_group_array",
+    "json_row": "json_array",
 }
 # Statements come in a few sizes, so that they are prepared once and then found in the cache.
 _CHUNKS = (256, 32, 4, 1)

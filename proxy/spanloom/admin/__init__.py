@@ -1,0 +1,1 @@
+"""The admin port: the API, metrics and health checks."""

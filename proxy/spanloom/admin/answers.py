@@ -1,0 +1,64 @@
+"""What the API says about the proxy itself. History's answers are in history/answers.py."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from spanloom.access import Role
+
+
+class Problem(Struct):
+    """Why a request failed."""
+
+    error: str
+
+
+class Identity(Struct):
+    """`tokens` is false where the proxy asks for none, and so has no sign-in."""
+
+    tenant: str
+    role: Role
+    tokens: bool
+
+
+class Settings(Struct):
+    """Phoenix's deep links are `phoenix_url` and `/redirects/spans/{span_id}`, or `traces`, or `sessions`."""
+
+    identity: Identity
+    version: str
+    phoenix_url: str | None
+    otlp_url: str | None
+
+
+class StoreHealth(Struct):
+    ok: bool
+    error: str
+
+
+class ExporterState(Struct):
+    """`backlog` is the items still to deliver. They are all delivered when `cursor` has reached `head`."""
+
+    id: str
+    type: str
+    endpoint: str
+    backlog: int
+    backlog_bytes: int
+    backlog_since: float | None
+    cursor: int
+    head: int
+    in_flight: int
+    set_aside: int
+    error: str
+    failing_since: float | None
+    last_success: float | None
+
+
+class Health(Struct):
+    """`degraded`: an exporter is failing. `unavailable`: nothing can be stored. Drops are since `started`."""
+
+    status: Literal["ok", "degraded", "unavailable"]
+    started: float
+    store: StoreHealth
+    open_sessions: int | None
+    drops: dict[str, int]
+    exporters: list[ExporterState]

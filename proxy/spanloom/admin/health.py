@@ -1,0 +1,117 @@
+"""The pipeline's state, and the settings that the dashboard needs."""
+
+import time
+from importlib.metadata import version
+from urllib.parse import urlsplit
+
+from spanloom.admin.answers import ExporterState, Health, Identity, Settings, StoreHealth
+from spanloom.admin.route import Call
+from spanloom.config.model import type_of
+from spanloom.errors import Unavailable
+from spanloom.history.sql import ms
+from spanloom.listeners import join_endpoint, split_endpoint
+from spanloom.runtime import ExporterHealth, Runtime
+from spanloom.store import log
+from spanloom.store.database import Transaction
+
+STARTED = time.time_ns()
+_NO_BACKLOG = log.Backlog(0, 0, None)
+
+
+async def health(call: Call) -> Health:
+    runtime, error = call.runtime, call.runtime.engine.trouble
+    try:
+        open_sessions, exporters = await call.read(_stored, runtime)
+    except Unavailable as away:
+        open_sessions, exporters, error = None, [], error or str(away)
+    theirs = [state for state in exporters if _serves(runtime, state.id, call.tenant)]
+    return Health(
+        "unavailable" if error else "degraded" if any(state.error for state in theirs) else "ok",
+        ms(STARTED),
+        StoreHealth(not error, error),
+        open_sessions,
+        runtime.counters.drops(),
+        theirs,
+    )
+
+
+def _serves(runtime: Runtime, exporter: str, tenant: str) -> bool:
+    tenants = getattr(runtime.config.exporters[exporter].options, "tenants", None)
+    return not tenants or tenant in tenants
+
+
+def _stored(tx: Transaction, tenant: str, runtime: Runtime) -> tuple[int, list[ExporterState]]:
+    [(count,)] = tx.query(
+        "SELECT COUNT(*) FROM session_heads WHERE due IS NOT NULL AND tenant = ?", (tenant,)
+    )
+    return count, exporter_states(tx, runtime, tenant)
+
+
+def exporter_states(tx: Transaction, runtime: Runtime, tenant: str | None = None) -> list[ExporterState]:
+    backlogs = log.backlogs(tx)
+    cursors = tx.query(
+        "SELECT consumer, position, (SELECT COALESCE(MAX(id), 0) FROM log WHERE log.stream = cursors.stream) "
+        "FROM cursors WHERE stream NOT LIKE ?",
+        (log.imported("%"),),
+    )
+    states = []
+    for name, component in runtime.config.exporters.items():
+        backlog, now = backlogs.get(name, _NO_BACKLOG), runtime.exporters.get(name) or ExporterHealth()
+        places = [(position, head) for consumer, position, head in cursors if consumer == name]
+        head = max((max(place) for place in places), default=0)
+        url = str(getattr(component.options, "endpoint", ""))
+        states.append(
+            ExporterState(
+                id=name,
+                type=type_of(name),
+                endpoint=_public(url, keep_path=type_of(name) != "webhook"),
+                backlog=backlog.items,
+                backlog_bytes=backlog.size,
+                backlog_since=_when(backlog.oldest),
+                cursor=min((position for position, newest in places if position < newest), default=head),
+                head=head,
+                in_flight=now.in_flight,
+                set_aside=0,
+                error=now.error,
+                failing_since=_when(now.failing_since),
+                last_success=_when(now.last_success),
+            )
+        )
+    return states
+
+
+def _when(moment: int | None) -> float | None:
+    return None if moment is None else ms(moment)
+
+
+def _public(url: str, keep_path: bool = True) -> str:
+    """Without user, password or query. A webhook's path is its secret."""
+    parts = urlsplit(url if "://" in url else f"//{url}")
+    host = parts.netloc.rpartition("@")[2]
+    return (
+        (f"{parts.scheme}://" if parts.scheme else "") + host + (parts.path.rstrip("/") if keep_path else "")
+    )
+
+
+async def settings(call: Call) -> Settings:
+    runtime, options = call.runtime, call.runtime.config.service.admin
+    assert call.grant
+    exported = (
+        str(component.options.endpoint)
+        for name, component in runtime.config.exporters.items()
+        if type_of(name) == "phoenix" and _serves(runtime, name, call.tenant)
+    )
+    phoenix = _public(options.phoenix_url or next(exported, "")).removesuffix("/v1/traces")
+    otlp = _public(options.otlp_url) or _receiver_url(runtime, call.request.url.host or "localhost")
+    return Settings(
+        Identity(*call.grant, runtime.access.has_tokens), version("spanloom"), phoenix or None, otlp
+    )
+
+
+def _receiver_url(runtime: Runtime, browser_host: str) -> str | None:
+    for name, receiver in runtime.config.receivers.items():
+        if receiver.protocols.http and (address := runtime.addresses.get(f"{name}/http")):
+            host, port = split_endpoint(address)
+            reachable = join_endpoint(browser_host if host in ("0.0.0.0", "::") else host, port)
+            return f"{'https' if receiver.protocols.http.tls else 'http'}://{reachable}"
+    return None

@@ -1,0 +1,114 @@
+"""The live feed, as server-sent events.
+
+Each reader follows the log from its own place and holds nothing in memory, so a slow one costs ingest nothing.
+"""
+
+import asyncio
+import time
+from functools import partial
+from typing import Annotated
+
+import msgspec
+from aiohttp import web
+
+from spanloom.admin.route import Call
+from spanloom.errors import Unavailable
+from spanloom.history import alerts, spans
+from spanloom.history.answers import News
+from spanloom.history.asking import BadQuestion, Question
+from spanloom.history.timeline import newest_news
+from spanloom.store import log
+from spanloom.store.database import Transaction
+from spanloom_processors.options import about
+from spanloom_processors.records import Activity, Alert
+
+MAX_READERS = 200  # for each tenant
+_READ_BYTES = 128 * 1024
+_PAUSE = 0.05  # seconds between reads, in which news gathers into one message
+_HEARTBEAT = 15
+READERS = web.AppKey("readers", dict[str, set[asyncio.Task[object]]])
+
+
+class LiveQuestion(Question, kw_only=True):
+    cursor: Annotated[
+        str, about("The last id seen, or `/api/recent`'s cursor. `Last-Event-ID` outranks it. Default: now.")
+    ] = ""
+
+
+async def follow(call: Call) -> web.StreamResponse:
+    request, task = call.request, asyncio.current_task()
+    cursor = request.headers.get("Last-Event-ID") or call.question.cursor
+    if cursor and not (cursor.isascii() and cursor.isdigit() and len(cursor) < 19):
+        raise BadQuestion("`cursor` is not an id that this feed gave")
+    place, whole = await call.runtime.db.read(partial(_resume, cursor=cursor))
+    readers = request.app[READERS].setdefault(call.tenant, set())
+    if len(readers) >= MAX_READERS:
+        raise Unavailable(f"the live feed has its limit of {MAX_READERS} readers", 10)
+    assert task
+    readers.add(task)
+    response = web.StreamResponse(headers={"Content-Type": "text/event-stream", "X-Accel-Buffering": "no"})
+    try:
+        await response.prepare(request)
+        await response.write(b"retry: 1000\n" + _message(place, "ready" if whole else "reset", b"{}"))
+        await _relay(call, response, place)
+    except (TimeoutError, ConnectionError, Unavailable):
+        if request.transport:
+            request.transport.abort()  # closing would wait for the reader to take what is buffered
+    finally:
+        readers.discard(task)
+    return response
+
+
+async def _relay(call: Call, response: web.StreamResponse, place: int) -> None:
+    runtime, streams = call.runtime, [log.ACTIVITY]
+    spoke = time.monotonic()
+    while True:
+        seen, before = runtime.bell.count(streams), place
+        place, message, full = await call.read(_next_message, place)
+        if message or time.monotonic() - spoke > _HEARTBEAT:
+            async with asyncio.timeout(runtime.config.service.admin.idle_timeout):
+                await response.write(message or _message(place, "heartbeat", b"{}"))
+            spoke = time.monotonic()
+        if place == before:
+            await runtime.bell.wait(streams, seen)
+        elif not full:
+            await asyncio.sleep(_PAUSE)
+
+
+def _resume(tx: Transaction, cursor: str) -> tuple[int, bool]:
+    """Where to read from, and whether nothing since the cursor has been trimmed away."""
+    if cursor and (
+        int(cursor) == 0
+        or tx.query("SELECT 1 FROM log WHERE id = ? AND stream = ?", (int(cursor), log.ACTIVITY))
+    ):
+        return int(cursor), True
+    return newest_news(tx), not cursor
+
+
+def _next_message(tx: Transaction, tenant: str, place: int) -> tuple[int, bytes, bool]:
+    """The new place, what to send, and whether more is likely to be waiting."""
+    entries = log.read(tx, log.ACTIVITY, place, _READ_BYTES, max_entries=500)
+    news = News([], [])
+    for entry in entries:
+        place = entry.id
+        for record in log.decode_records(entry.payload) if entry.tenant == tenant else ():
+            if isinstance(record, Activity):
+                news.spans.append(spans.from_activity(record))
+            elif isinstance(record, Alert):
+                news.alerts.append(alerts.from_record(tenant, record))
+    message = _message(place, "news", msgspec.json.encode(news)) if news.spans or news.alerts else b""
+    return (
+        place,
+        message,
+        len(entries) == 500 or sum(len(entry.payload) for entry in entries) > _READ_BYTES / 2,
+    )
+
+
+def _message(place: int, event: str, data: bytes) -> bytes:
+    return b"id: %d\nevent: %s\ndata: %s\n\n" % (place, event.encode(), data)
+
+
+async def hang_up(app: web.Application) -> None:
+    for readers in app[READERS].values():
+        for task in readers:
+            task.cancel()

@@ -1,0 +1,106 @@
+"""`/metrics`: the counters, and gauges read from the store."""
+
+import time
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import accumulate
+
+from aiohttp import web
+from prometheus_client import CollectorRegistry, ProcessCollector, generate_latest
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily, Metric
+from prometheus_client.exposition import CONTENT_TYPE_PLAIN_0_0_4
+from prometheus_client.registry import Collector
+
+from spanloom.admin import health
+from spanloom.admin.answers import ExporterState
+from spanloom.admin.route import Call
+from spanloom.errors import Unavailable
+from spanloom.history import tally
+
+Labels = tuple[tuple[str, str], ...]
+_FROM_SENDERS = ("tool", "model")
+_HELP = {
+    "spanloom_dropped": "Items left out, by reason.",
+    "spanloom_tool_calls": "Sealed tool calls.",
+    "spanloom_llm_calls": "Sealed model calls.",
+    "spanloom_unpriced_llm_calls": "Model calls that used tokens and have no price.",
+    "spanloom_tokens": "Tokens. Input includes both cache kinds, and output includes reasoning.",
+    "spanloom_cost_usd": "The cost of the model calls that have a price.",
+    "spanloom_turns": "Sealed turns.",
+    "spanloom_alerts": "Alerts raised.",
+}
+
+
+class _Snapshot(Collector):
+    def __init__(self, families: Iterable[Metric]) -> None:
+        self._families = list(families)
+
+    def collect(self) -> Iterable[Metric]:
+        return self._families
+
+
+async def metrics(call: Call) -> web.Response:
+    runtime = call.runtime
+    families: list[Metric] = []
+    ready = not runtime.engine.trouble
+    try:
+        families += _queues(await runtime.db.read(lambda tx: health.exporter_states(tx, runtime)))
+        open_sessions = await runtime.engine.open_sessions()
+        families.append(
+            GaugeMetricFamily("spanloom_open_sessions", "Sessions with open work.", open_sessions)
+        )
+    except Unavailable:
+        ready = False
+    uptime = (time.time_ns() - health.STARTED) / 1e9
+    families.append(GaugeMetricFamily("spanloom_ready", "1 while events can be stored.", ready))
+    families.append(CounterMetricFamily("otelcol_process_uptime", "Seconds since the start.", uptime))
+    # Every tenant's reader may scrape, and one tenant's tool and model names are not for another.
+    hidden = _FROM_SENDERS if len(runtime.access.tenants) > 1 else ()
+    for name, values in sorted(runtime.counters.values.items()):
+        if name.endswith(tally.HISTOGRAM):
+            families.append(_histogram(name.removesuffix(tally.HISTOGRAM), values))
+        elif not name.endswith(tally.NAMES):
+            families.append(_counter(name, values, hidden))
+    registry = CollectorRegistry()
+    registry.register(_Snapshot(families))
+    ProcessCollector(registry=registry)
+    return web.Response(body=generate_latest(registry), headers={"Content-Type": CONTENT_TYPE_PLAIN_0_0_4})
+
+
+def _counter(name: str, values: Mapping[Labels, int], hidden: tuple[str, ...]) -> Metric:
+    name, scale = name.removesuffix(tally.NANOS), 1e9 if name.endswith(tally.NANOS) else 1
+    family = CounterMetricFamily(
+        name, _HELP.get(name) or name.partition("_")[2].replace("_", " ").capitalize() + "."
+    )
+    merged: Counter[Labels] = Counter()
+    for labels, value in values.items():
+        merged[tuple(sorted(label for label in labels if label[0] not in hidden))] += value
+    for labels, value in merged.items():
+        family.add_sample(f"{name}_total", dict(labels), value / scale)
+    return family
+
+
+def _histogram(name: str, values: Counter[Labels]) -> Metric:
+    totals = accumulate(values[bucket] for bucket in tally.BUCKETS)
+    buckets = [(bucket[0][1], total) for bucket, total in zip(tally.BUCKETS, totals, strict=True)]
+    return HistogramMetricFamily(name, "Durations, counted when sealed.", buckets, values[()] / 1e9)
+
+
+def _queues(states: list[ExporterState]) -> Iterator[Metric]:
+    now = time.time()
+    gauges: dict[tuple[str, str], list[float]] = {
+        ("otelcol_exporter_queue_size", "Items still to deliver."): [s.backlog for s in states],
+        ("otelcol_exporter_in_flight_requests", "Requests under way."): [s.in_flight for s in states],
+        ("spanloom_exporter_backlog_bytes", "The stored size of the backlog."): [
+            s.backlog_bytes for s in states
+        ],
+        ("spanloom_exporter_backlog_age_seconds", "How long the oldest undelivered item has waited."): [
+            max(0, now - s.backlog_since / 1000) if s.backlog_since else 0 for s in states
+        ],
+        ("spanloom_exporter_failing", "1 if the last try failed."): [bool(s.error) for s in states],
+    }
+    for (name, meaning), values in gauges.items():
+        family = GaugeMetricFamily(name, meaning, labels=["exporter"])
+        for state, value in zip(states, values, strict=True):
+            family.add_metric([state.id], value)
+        yield family

@@ -1,0 +1,74 @@
+"""The OpenAPI document, made from the routes and their types."""
+
+import re
+from collections.abc import Sequence
+from importlib.metadata import version
+from typing import Any
+
+import msgspec
+
+from spanloom.admin.answers import Problem
+from spanloom.admin.route import Route
+from spanloom.admin.signin import COOKIE
+
+_SCHEMAS = "#/components/schemas/"
+
+
+def document(routes: Sequence[Route]) -> dict[str, Any]:
+    types = list(
+        dict.fromkeys([Problem, *(t for route in routes for t in (route.answer, route.question) if t)])
+    )
+    found, components = msgspec.json.schema_components(
+        types,
+        ref_template=_SCHEMAS + "{name}",
+        schema_hook=lambda moment: {"type": "string"},
+    )
+    schemas = dict(zip(types, found, strict=True))
+    asked = {schemas[route.question]["$ref"].removeprefix(_SCHEMAS) for route in routes if route.question}
+    for name, component in components.items():
+        if name not in asked and "properties" in component:  # an answer has all of its fields, always
+            component["required"] = list(component["properties"])
+    paths: dict[str, Any] = {}
+    for route in routes:
+        paths.setdefault(route.path, {})[route.method.lower()] = _operation(route, schemas, components)
+    return {
+        "openapi": "3.1.0",
+        "info": {
+            "title": "Spanloom",
+            "version": version("spanloom"),
+            "description": "Times are Unix milliseconds, durations milliseconds, and costs US dollars.",
+        },
+        "paths": paths,
+        "components": {
+            "schemas": components,
+            "securitySchemes": {
+                "token": {"type": "http", "scheme": "bearer"},
+                "cookie": {"type": "apiKey", "in": "cookie", "name": COOKIE},
+            },
+        },
+    }
+
+
+def _operation(route: Route, schemas: dict[Any, Any], components: dict[str, Any]) -> dict[str, Any]:
+    def content(kind: Any, media_type: str = "application/json") -> dict[str, Any]:
+        return {"content": {media_type: {"schema": schemas[kind]}}}
+
+    parameters = [
+        {"name": name, "in": "path", "required": True, "schema": {"type": "string"}}
+        for name in re.findall(r"{(\w+)}", route.path)
+    ]
+    operation = {
+        "summary": route.summary,
+        "parameters": parameters,
+        "security": [{"token": [route.role]}, {"cookie": [route.role]}] if route.role else [],
+        "responses": {
+            "200": {"description": route.summary, **content(route.answer, route.media_type)},
+            "default": {"description": "400, 401, 403, 404 or 503, with the cause", **content(Problem)},
+        },
+    }
+    if route.question and route.method == "GET":
+        fields = components[schemas[route.question]["$ref"].removeprefix(_SCHEMAS)]["properties"]
+        parameters += [{"name": name, "in": "query", "schema": schema} for name, schema in fields.items()]
+    elif route.question:
+        operation["requestBody"] = content(route.question)
+    return operation

@@ -1,0 +1,33 @@
+"""`service.admin`."""
+
+from typing import Annotated
+from urllib.parse import urlsplit
+
+from spanloom.listeners import split_endpoint
+from spanloom.tls import ServerTls
+from spanloom_processors.options import Duration, Options, about
+
+
+class AdminOptions(Options, frozen=True):
+    endpoint: Annotated[
+        str, about("`host:port`. Port 0 takes a free one. Anything but loopback needs tokens.")
+    ] = "127.0.0.1:8888"
+    tls: Annotated[ServerTls | None, about("Serve TLS, version 1.2 or later.")] = None
+    idle_timeout: Annotated[
+        Duration, about("How long a client may take to send a request, or to read from the live feed.")
+    ] = Duration(60)
+    phoenix_url: Annotated[
+        str, about("Phoenix as a browser reaches it. Empty: the first `phoenix` exporter's endpoint.")
+    ] = ""
+    otlp_url: Annotated[
+        str, about("OTLP/HTTP as agents reach it, for the `connect` command. Empty: the receiver's address.")
+    ] = ""
+
+    def __post_init__(self) -> None:
+        split_endpoint(self.endpoint)
+        if self.idle_timeout <= 0:
+            raise ValueError("`idle_timeout` must be above 0")
+        for key in "phoenix_url", "otlp_url":
+            url = urlsplit(getattr(self, key))
+            if url.geturl() and not (url.scheme in ("http", "https") and url.hostname):
+                raise ValueError(f"`{key}` must start with http:// or https://")

@@ -1,0 +1,87 @@
+"""Every route of the admin port. The router, the access check and the OpenAPI document all come from here."""
+
+from functools import cache
+from typing import Any
+
+from spanloom.admin import handlers, health, live, metrics, openapi, probes, signin
+from spanloom.admin.answers import Health, Identity, Settings
+from spanloom.admin.handlers import in_session, sealed, with_open_work
+from spanloom.admin.route import Call, Route
+from spanloom.history import alerts, costs, events, sessions, timeline, tools, tree
+from spanloom.history.answers import (
+    AlertDetail,
+    AlertItem,
+    Branch,
+    CostReport,
+    CostSeries,
+    News,
+    Page,
+    Recent,
+    SessionDetail,
+    SessionItem,
+    Span,
+    Timeline,
+    ToolStats,
+    TurnItem,
+)
+from spanloom.history.asking import PagedFilters
+
+_TEXT = "text/plain"
+_SESSION = "/api/sessions/{session_id}"
+
+
+@cache
+def document() -> dict[str, Any]:
+    return openapi.document(ROUTES)
+
+
+async def _document(call: Call) -> dict[str, Any]:
+    return document()
+
+
+# fmt: off
+ROUTES: tuple[Route, ...] = (
+    Route("GET", "/healthz", None, probes.alive, "200 while the process runs", media_type=_TEXT),
+    Route("GET", "/readyz", None, probes.ready, "200 while events can be stored, else 503", media_type=_TEXT),
+    Route("GET", "/metrics", "read", metrics.metrics, "Prometheus metrics", media_type=_TEXT),
+    Route("GET", "/api/openapi.json", "read", _document, "This API, as OpenAPI 3.1", dict[str, Any]),
+    Route("POST", "/api/sign-in", None, signin.sign_in, "Trade a token for a cookie", Identity, signin.SignIn),
+    Route("POST", "/api/sign-out", None, signin.sign_out, "Clear the cookie", dict[str, Any]),
+    Route("GET", "/api/settings", "read", health.settings, "Who is asking, and where Phoenix and OTLP are",
+          Settings),
+    Route("GET", "/api/health", "read", health.health, "The store, drops and exporters", Health),
+    Route("GET", "/api/sessions", "read", sealed(sessions.listing), "Sessions, open ones too",
+          Page[SessionItem], sessions.SessionsQuestion),
+    Route("GET", _SESSION, "read", handlers.session, "One session, with its cost by model and subagent",
+          SessionDetail),
+    Route("GET", _SESSION + "/turns", "read", in_session(events.turns), "Its turns, with their totals",
+          Page[TurnItem], events.TurnsQuestion),
+    Route("GET", _SESSION + "/events", "read", in_session(events.events), "Its spans in order, unsealed ones too",
+          Page[Span], events.EventsQuestion),
+    Route("POST", _SESSION + "/stop", "admin", handlers.stop, "Have enforcing hooks refuse its tool calls",
+          SessionItem, handlers.StopOrder),
+    Route("DELETE", _SESSION + "/stop", "admin", handlers.stop, "Release it", SessionItem),
+    Route("GET", "/api/spans/{span_id}", "read", handlers.span, "One span, with all the content that was kept",
+          Span, handlers.SpanQuestion),
+    Route("GET", "/api/alerts", "read", sealed(alerts.listing), "Alerts, newest first",
+          Page[AlertItem], alerts.AlertsQuestion),
+    Route("GET", "/api/alerts/{alert_id}", "read", handlers.alert, "One alert, with the calls behind it",
+          AlertDetail),
+    Route("POST", "/api/alerts/{alert_id}/acknowledge", "admin", handlers.acknowledge, "Acknowledge it",
+          AlertItem),
+    Route("GET", "/api/cost", "read", sealed(costs.report), "Tokens and cost, grouped",
+          CostReport, costs.CostQuestion),
+    Route("GET", "/api/cost/series", "read", sealed(costs.series), "Cost over time, for a chart",
+          CostSeries, costs.SeriesQuestion),
+    Route("GET", "/api/tools", "read", sealed(tools.report), "Tools by frequency, with failures and latency",
+          Page[ToolStats], PagedFilters),
+    Route("GET", "/api/tree", "read", sealed(tree.branches), "Projects, agents, subagents or users",
+          Page[Branch], tree.TreeQuestion),
+    Route("GET", "/api/timeline", "read", with_open_work(timeline.timeline), "Every span of a period, compactly",
+          Timeline, timeline.TimelineQuestion),
+    Route("GET", "/api/recent", "read", with_open_work(timeline.recent), "The latest calls",
+          Recent, timeline.RecentQuestion),
+    Route("GET", "/api/live", "read", live.follow, "Events `ready` or `reset`, then `news` and `heartbeat`",
+          News, live.LiveQuestion, "text/event-stream"),
+)
+# fmt: on

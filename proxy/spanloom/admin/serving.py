@@ -1,0 +1,57 @@
+"""Starts and stops the admin port."""
+
+import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from aiohttp import web
+
+from spanloom.admin import live, requests, signin
+from spanloom.admin.routes import ROUTES
+from spanloom.listeners import listen
+from spanloom.runtime import Runtime
+from spanloom.store.migrations import fingerprint_key
+
+_MAX_BODY = 64 * 1024
+# aiohttp would log the bytes of a request that it cannot parse, and they may hold a token.
+_SILENT = logging.Logger("spanloom.admin.protocol", logging.CRITICAL + 1)
+
+
+async def application(runtime: Runtime) -> web.Application:
+    app = web.Application(middlewares=[requests.guard(runtime)], client_max_size=_MAX_BODY)
+    app[signin.COOKIES] = signin.Cookies(runtime, await runtime.db.read(fingerprint_key))
+    app[live.READERS] = {}
+    app.on_response_prepare.append(requests.add_headers)
+    app.on_shutdown.append(live.hang_up)
+    for route in ROUTES:
+        path = route.path.replace("}", ":[^/]+}")  # aiohttp's own pattern refuses an id with braces
+        head = route.method == "GET" and route.role is None  # health checkers like to ask that way
+        for method in (route.method, "HEAD")[: 1 + head]:
+            app.router.add_route(method, path, requests.handler(runtime, route))
+    return app
+
+
+@asynccontextmanager
+async def serve(runtime: Runtime) -> AsyncIterator[None]:
+    options = runtime.config.service.admin
+    tls = options.tls.context() if options.tls else None
+    runner = web.AppRunner(
+        await application(runtime),
+        access_log=None,
+        logger=_SILENT,
+        keepalive_timeout=options.idle_timeout,
+        handler_cancellation=True,
+        shutdown_timeout=1,
+    )
+    await runner.setup()
+    try:
+        assert runner.server
+        listener, runtime.addresses["admin"] = await listen(
+            runner.server, options.endpoint, "service.admin.endpoint", tls
+        )
+        try:
+            yield
+        finally:
+            listener.close()
+    finally:
+        await runner.cleanup()

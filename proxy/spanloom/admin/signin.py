@@ -1,0 +1,72 @@
+"""The dashboard's sign-in.
+
+Browsers send a host's cookies to all of its ports, so the cookie holds no token, only an expiry signed with
+one. It works on every replica, on this port's routes alone, and until that token leaves the config.
+"""
+
+import hmac
+import time
+from typing import Annotated
+
+from aiohttp import web
+from msgspec import to_builtins
+
+from spanloom.access import _read_token
+from spanloom.admin.answers import Identity
+from spanloom.admin.route import Call
+from spanloom.history.asking import Question
+from spanloom.runtime import Runtime
+from spanloom_processors.options import about
+
+COOKIE = "spanloom"
+LIFETIME = 7 * 86400  # seconds
+_PATH = "/api"
+
+
+class SignIn(Question, kw_only=True):
+    token: Annotated[str, about("One with the role `read` or `admin`.")]
+
+
+class Cookies:
+    def __init__(self, runtime: Runtime, key: bytes) -> None:
+        self._key = key
+        self._tokens = [
+            _read_token(entry, "service.auth.tokens") for entry in runtime.config.service.auth.tokens
+        ]
+
+    def make(self, token: str, expires: str) -> str:
+        return f"{expires}.{hmac.digest(self._key, f'sign-in:{expires}:{token}'.encode(), 'sha256').hex()}"
+
+    def authorization(self, request: web.Request) -> str | None:
+        """The request's header, or the one that its cookie stands for."""
+        cookie = request.cookies.get(COOKIE, "")
+        if "Authorization" in request.headers or not cookie or not cookie.isascii():
+            return request.headers.get("Authorization")
+        expires = cookie.partition(".")[0]
+        signers = [token for token in self._tokens if hmac.compare_digest(self.make(token, expires), cookie)]
+        return f"Bearer {signers[0]}" if signers and int(expires) > time.time() else None
+
+
+COOKIES = web.AppKey("cookies", Cookies)
+
+
+async def sign_in(call: Call) -> web.Response:
+    token, access, request = call.question.token.strip(), call.runtime.access, call.request
+    response = web.json_response(
+        to_builtins(Identity(*access.admit(f"Bearer {token}", "read"), access.has_tokens))
+    )
+    if access.has_tokens:
+        cookie = request.app[COOKIES].make(token, str(int(time.time()) + LIFETIME))
+        secure = request.secure or request.headers.get("Origin", "").startswith(
+            "https:"
+        )  # TLS may end at a proxy
+        response.set_cookie(
+            COOKIE, cookie, max_age=LIFETIME, path=_PATH, httponly=True, samesite="Strict", secure=secure
+        )
+    return response
+
+
+async def sign_out(call: Call) -> web.Response:
+    response = web.json_response({})
+    response.del_cookie(COOKIE, path=_PATH)
+    return response

@@ -1,0 +1,1 @@
+"""What the sealed records leave behind, and the questions that it answers."""

@@ -1,0 +1,26 @@
+"""An alert as a row of `alerts`."""
+
+from typing import Final
+
+from spanloom.store.database import Row
+from spanloom_processors import ids
+from spanloom_processors.records import Alert
+
+ALERT_COLUMNS: Final = (
+    "id, session_no, tenant, time, rule, level, message, turn_number, trace_id, span_id, subagent_id, "
+    "value, threshold, evidence, stops"
+)
+
+
+def alert_id(tenant: str, alert: Alert) -> str:
+    """Made of the alert alone, so that the live feed can name it without asking the store."""
+    key = f"alert:{alert.rule}:{alert.level}:{alert.time}:{alert.span_id.hex()}:{alert.agent}"
+    return ids.trace_id(ids.scope(tenant, alert.session), key).hex()
+
+
+def alert_row(no: int, tenant: str, alert: Alert) -> Row:
+    return (
+        alert_id(tenant, alert), no, tenant, alert.time, alert.rule, alert.level, alert.message,
+        alert.turn_number, alert.trace_id.hex(), alert.span_id.hex(), alert.agent, min(alert.value, 1e300),
+        alert.limit, " ".join(span.hex() for span in alert.evidence), int(alert.stop),
+    )  # fmt: skip

@@ -1,0 +1,99 @@
+"""Stored alerts."""
+
+from typing import Annotated, Any
+
+from spanloom.history import sessions, spans
+from spanloom.history.alert_rows import alert_id
+from spanloom.history.answers import AlertDetail, AlertItem, Page
+from spanloom.history.asking import NotFound, PagedFilters, Whole, cursor_of, place_of
+from spanloom.history.spans import OpenWork
+from spanloom.history.sql import Where, fetch, ms
+from spanloom.store.database import Transaction
+from spanloom_processors.options import about
+from spanloom_processors.records import Alert, Level
+
+_COLUMNS = [
+    *(
+        "id",
+        "session_id",
+        "project",
+        "agent",
+        "user_name",
+        "a.time",
+        "rule",
+        "level",
+        "message",
+        "turn_number",
+    ),
+    *("trace_id", "span_id", "subagent_id", "value", "threshold", "evidence", "stops", "acknowledged"),
+    "(SELECT COUNT(*) FROM stops WHERE stops.session_no = a.session_no)",
+]
+_SOURCE = "FROM alerts a CROSS JOIN session_totals s WHERE s.session_no = a.session_no"
+
+
+class AlertsQuestion(PagedFilters, kw_only=True):
+    session_id: Annotated[str | None, about("Only this session's.")] = None
+    rule: Annotated[str | None, about("Only this rule's, such as `no_progress`.")] = None
+    level: Annotated[Level | None, about("Only this level.")] = None
+    acknowledged: Annotated[bool | None, about("`false` for the open ones.")] = None
+
+
+def listing(tx: Transaction, tenant: str, question: AlertsQuestion) -> Page[AlertItem]:
+    """Newest first."""
+    if question.session_id is None:
+        where = Where("a.tenant = ?", tenant)
+    else:
+        where = Where("a.session_no = ?", sessions.head(tx, tenant, question.session_id).no)
+    question.narrow(where).add("a.time >= ? AND a.time < ?", *question.period)
+    where.add("rule = ?", question.rule).add("level = ?", question.level)
+    if question.acknowledged is not None:
+        where.add(f"acknowledged IS {'NOT NULL' if question.acknowledged else 'NULL'}")
+    if place := place_of(question.cursor, tuple[Whole, str]):
+        where.add("(a.time, id) < (?, ?)", *place)
+    order = f"ORDER BY a.time DESC, id DESC LIMIT {question.limit + 1}"
+    rows = fetch(tx, _COLUMNS, f"{_SOURCE} AND {where} {order}", where.params)
+    page = rows[: question.limit]
+    return Page(
+        [_item(row) for row in page], cursor_of(page[-1][5], page[-1][0]) if len(rows) > len(page) else None
+    )
+
+
+def _item(row: list[Any]) -> AlertItem:
+    item = AlertItem(*row)
+    item.time, item.evidence = ms(row[5]), row[15].split()
+    item.stops, item.session_stopped = bool(item.stops), bool(item.session_stopped)
+    item.acknowledged = row[17] and ms(row[17])
+    return item
+
+
+def one(tx: Transaction, tenant: str, alert: str) -> AlertItem:
+    rows = fetch(tx, _COLUMNS, f"{_SOURCE} AND id = ? AND a.tenant = ?", (alert, tenant))
+    if not rows:
+        raise NotFound(f"there is no alert {alert!r}")
+    return _item(rows[0])
+
+
+def detail(tx: Transaction, tenant: str, open_work: OpenWork, alert: str) -> AlertDetail:
+    item = one(tx, tenant, alert)
+    no, wanted = sessions.head(tx, tenant, item.session_id).no, item.evidence or [item.span_id]
+    units = spans.unsealed(tx, open_work, [no]) + spans.by_id(tx, tenant, wanted, no)
+    found = {unit.span_id: unit for unit in units}
+    return AlertDetail(item, [found[span_id].span(whole=True) for span_id in wanted if span_id in found])
+
+
+def acknowledge(tx: Transaction, tenant: str, alert: str, now: int) -> AlertItem:
+    tx.execute(
+        "UPDATE alerts SET acknowledged = COALESCE(acknowledged, ?) WHERE id = ? AND tenant = ?",
+        (now, alert, tenant),
+    )
+    return one(tx, tenant, alert)
+
+
+def from_record(tenant: str, alert: Alert) -> AlertItem:
+    origin = alert.origin
+    return AlertItem(
+        alert_id(tenant, alert), alert.session, origin.project, origin.agent, origin.user or origin.anonymous_user,
+        ms(alert.time), alert.rule, alert.level, alert.message, alert.turn_number, alert.trace_id.hex(),
+        alert.span_id.hex(), alert.agent, alert.value, alert.limit, [span.hex() for span in alert.evidence],
+        stops=alert.stop, acknowledged=None, session_stopped=alert.stop,
+    )  # fmt: skip

@@ -1,0 +1,259 @@
+"""What history answers with, in the API and in the commands' JSON.
+
+Times are Unix milliseconds, durations are milliseconds and costs are US dollars. A name that was never told
+is the empty string.
+"""
+
+from typing import Generic, Literal, TypeVar
+
+from msgspec import Struct
+
+from spanloom.history.rows import Status
+from spanloom_processors.records import Kind, Level
+
+T = TypeVar("T")
+SessionStatus = Literal["active", "completed", "timeout"]
+Content = Literal["input", "output", "error"]
+
+
+class Page(Struct, Generic[T]):
+    """Pass `next` as `cursor`, with the same filters, for more. It is null on the last page."""
+
+    items: list[T]
+    next: str | None = None
+
+
+class Tokens(Struct, gc=False):
+    """`input` includes both cache figures, and `output` includes reasoning."""
+
+    input: int
+    output: int
+    cache_read: int
+    cache_write: int
+    reasoning: int
+
+
+class Spend(Struct, gc=False):
+    """Model calls added up.
+
+    `cost` is null until one call has a price. It is `partial` if `unpriced` calls used tokens and have none,
+    and `estimated` if some price was worked out from incomplete facts.
+    """
+
+    calls: int
+    failures: int
+    tokens: Tokens
+    cost: float | None
+    partial: bool
+    unpriced: int
+    estimated: bool
+
+
+class ToolCounts(Struct, gc=False):
+    """`calls` counts every outcome, so it includes the other four."""
+
+    calls: int
+    failures: int
+    denied: int
+    incomplete: int
+    idle: int
+
+
+class Stop(Struct, gc=False):
+    reason: str
+    time: float
+
+
+class SessionItem(Struct, gc=False):
+    """Its figures count sealed work, so they trail a running session by `settle`."""
+
+    session_id: str
+    project: str
+    agent: str
+    user: str
+    status: SessionStatus
+    start: float
+    last_activity: float
+    turns: int
+    subagents: int
+    tools: ToolCounts
+    spend: Spend
+    open_alerts: int
+    stop: Stop | None
+
+
+class Span(Struct, gc=False):
+    """A turn, a subagent, a tool call or a model call.
+
+    One that is not `sealed` may still change; `span_id` tells which it replaces. `end` is null while it runs.
+    `withheld` names the fields that are null because the content policy dropped them. Lists cut content
+    short and say so in `shortened`; `/api/spans/{span_id}` has all that was kept.
+    """
+
+    session_id: str
+    kind: Kind
+    status: Status
+    name: str
+    start: float
+    end: float | None
+    turn: int
+    project: str
+    agent: str
+    user: str
+    subagent_id: str
+    subagent: str
+    span_id: str
+    trace_id: str
+    parent_id: str = ""
+    sealed: bool = False
+    duration: float | None = None
+    call_id: str = ""
+    denied_by: str = ""
+    provider: str = ""
+    tokens: Tokens | None = None
+    cost: float | None = None
+    cost_source: str = ""
+    estimated: bool = False
+    input: str | None = None
+    output: str | None = None
+    error: str | None = None
+    withheld: tuple[Content, ...] = ()
+    shortened: bool = False
+
+
+class TurnItem(Struct, gc=False):
+    """A turn with its sealed calls added up, those of its subagents and those that came late included."""
+
+    span: Span
+    tools: ToolCounts
+    spend: Spend
+
+
+class Share(Struct, gc=False):
+    key: str
+    spend: Spend
+
+
+class SessionDetail(Struct):
+    """In `by_subagent`, the key "" is the main agent. The cost of each turn is with the turns."""
+
+    session: SessionItem
+    by_model: list[Share]
+    by_subagent: list[Share]
+
+
+class AlertItem(Struct, gc=False):
+    """`evidence` has the span ids of the repeated calls. `stops`: this alert stopped its session."""
+
+    id: str
+    session_id: str
+    project: str
+    agent: str
+    user: str
+    time: float
+    rule: str
+    level: Level
+    message: str
+    turn: int
+    trace_id: str
+    span_id: str
+    subagent_id: str
+    value: float
+    limit: float
+    evidence: list[str]
+    stops: bool
+    acknowledged: float | None
+    session_stopped: bool
+
+
+class AlertDetail(Struct):
+    alert: AlertItem
+    calls: list[Span]
+
+
+class CostReport(Page[Share]):
+    """Dearest first, but days and hours (UTC) in order. `total` covers every page."""
+
+    total: Spend | None = None
+
+
+class Series(Struct):
+    """A cost for each of the report's `times`: null where no call had a price. A null `key` is all the rest."""
+
+    key: str | None
+    costs: list[float | None]
+    partial: bool
+
+
+class CostSeries(Struct):
+    """`times` are the starts of the UTC hours or days that had model calls; `totals` goes with them."""
+
+    step: Literal["hour", "day"]
+    times: list[float]
+    totals: list[Spend]
+    series: list[Series]
+
+
+class ToolStats(Struct, gc=False):
+    """`failure_rate` is of the calls that ran. The mean is exact; percentiles come from a coarse histogram."""
+
+    name: str
+    counts: ToolCounts
+    failure_rate: float | None
+    mean: float | None
+    p50: float | None
+    p95: float | None
+
+
+class Recent(Struct):
+    """Newest first, running calls included. Pass `cursor` to `/api/live` to go on from here without a gap."""
+
+    items: list[Span]
+    cursor: str
+
+
+class News(Struct):
+    """One message of the live feed, oldest first. Its spans carry no content but errors."""
+
+    spans: list[Span]
+    alerts: list[AlertItem]
+
+
+class Bar(Struct, array_like=True, gc=False):
+    """[session, kind, status, name, start, end, span_id, turn, subagent_id]
+
+    `session` is a lane's `number`. `end` is null while it runs.
+    """
+
+    session: int
+    kind: Kind
+    status: Status
+    name: str
+    start: float
+    end: float | None
+    span_id: str
+    turn: int
+    subagent_id: str
+
+
+class Lane(Struct, gc=False):
+    number: int
+    session_id: str
+    project: str
+    agent: str
+    user: str
+
+
+class Timeline(Page[Bar]):
+    """Newest first. The first page also has unsealed work, and what began before `since` and reaches into it."""
+
+    sessions: list[Lane] = []
+
+
+class Branch(Struct, gc=False):
+    """A tenant, project, agent, subagent or user, with the sessions under it."""
+
+    name: str
+    sessions: int
+    active: int
+    last_activity: float

@@ -1,0 +1,143 @@
+"""What questions to history have in common: filters, periods, pages, and the ways they can be wrong."""
+
+import base64
+import re
+import time
+from collections.abc import Mapping
+from datetime import UTC, datetime, timedelta
+from typing import Annotated, Any, Self, TypeVar, get_args, get_type_hints
+
+import msgspec
+from msgspec import Meta, Struct
+
+from spanloom.errors import UserError
+from spanloom.history.rollups import DAY
+from spanloom.history.sql import Where
+from spanloom_processors.options import Duration, about
+
+END_OF_TIME = 2**63 - 1
+_EPOCH = datetime.fromtimestamp(0, UTC)
+
+
+class BadQuestion(UserError):
+    """A filter or cursor that cannot be used: 400."""
+
+
+class NotFound(UserError):
+    """The tenant has no such thing: 404."""
+
+
+class Moment(int):
+    """Unix nanoseconds."""
+
+    SPELLING = "an age such as 90m or 7d, today, yesterday, an ISO date or time (UTC by default), or Unix ms"
+
+    @classmethod
+    def parse(cls, value: object) -> Self:
+        text, now = str(value).strip(), time.time_ns()
+        try:
+            if text.lower() in ("today", "yesterday"):
+                moment = (now // DAY - (text.lower() == "yesterday")) * DAY
+            elif re.fullmatch(r"0|[0-9]{11,14}(\.[0-9]+)?", text):
+                moment = round(float(text) * 1000) * 1000
+            elif days := re.fullmatch(r"([0-9]+)([dw])", text.lower()):
+                moment = now - int(days[1]) * DAY * (7 if days[2] == "w" else 1)
+            elif text.endswith(("s", "m", "h", "H")):
+                moment = now - Duration.parse(text.lower()).ns
+            else:
+                written = datetime.fromisoformat(text.upper())
+                since_epoch = written.replace(tzinfo=written.tzinfo or UTC) - _EPOCH
+                moment = since_epoch // timedelta(microseconds=1) * 1000
+        except (ValueError, OverflowError):
+            raise ValueError(f"{text!r} is not a time; write {cls.SPELLING}") from None
+        return cls(min(max(moment, 0), END_OF_TIME))
+
+
+Limit = Annotated[int, Meta(description="The most items on a page.", ge=1, le=1000)]
+Cursor = Annotated[str, about("The `next` of the page before.")]
+Whole = Annotated[int, Meta(ge=0, le=END_OF_TIME)]
+Signed = Annotated[int, Meta(ge=-END_OF_TIME, le=END_OF_TIME)]
+
+
+class Question(Struct, kw_only=True, forbid_unknown_fields=True):
+    pass
+
+
+Q = TypeVar("Q", bound=Question)
+
+
+class Filters(Question, kw_only=True):
+    project: Annotated[str | None, about("Exactly this project; empty for work that names none.")] = None
+    agent: Annotated[str | None, about("Exactly this agent.")] = None
+    user: Annotated[str | None, about("Exactly this user.")] = None
+    since: Annotated[Moment | None, about(f"From this time on: {Moment.SPELLING}.")] = None
+    until: Annotated[Moment | None, about("Before this time. Leave it out for the present.")] = None
+
+    def __post_init__(self) -> None:
+        if self.since is not None and self.until is not None and self.since > self.until:
+            raise BadQuestion("`since` is later than `until`")
+
+    @property
+    def period(self) -> tuple[int, int]:
+        return int(self.since or 0), END_OF_TIME if self.until is None else int(self.until)
+
+    @property
+    def whose(self) -> dict[str, str]:
+        """The values asked for, by column."""
+        given = {"project": self.project, "agent": self.agent, "user_name": self.user}
+        return {column: value for column, value in given.items() if value is not None}
+
+    def narrow(self, where: Where) -> Where:
+        for column, value in self.whose.items():
+            where.add(f"{column} = ?", value)
+        return where
+
+
+class PagedFilters(Filters, kw_only=True):
+    limit: Limit = 100
+    cursor: Cursor = ""
+
+
+def question_of(kind: type[Q], given: Mapping[str, object]) -> Q:
+    """From text, as a query string or a command line gives it. Raises BadQuestion."""
+    for name in given:
+        if name not in kind.__struct_fields__:
+            raise BadQuestion(
+                f"there is no parameter {name!r}; there are: {', '.join(kind.__struct_fields__)}"
+            )
+    try:
+        return msgspec.convert(given, kind, strict=False, dec_hook=lambda moment, text: moment.parse(text))
+    except msgspec.ValidationError as error:
+        cause, _, name = str(error).rpartition(" - at `$.")
+        name = name.rstrip("`")
+        if cause.startswith("Invalid enum"):
+            field = get_type_hints(kind)[name]
+            choices = get_args(get_args(field)[0]) or get_args(field)  # it may be optional
+            cause = f"must be one of {', '.join(choices)}"
+        raise BadQuestion(f"bad `{name}`: {cause}") from None
+
+
+def cursor_of(*place: object) -> str:
+    return base64.urlsafe_b64encode(msgspec.json.encode(place)).decode().rstrip("=")
+
+
+def place_of(cursor: str, shape: Any) -> Any:
+    """What `cursor_of` was given, as a `shape`; None for no cursor."""
+    if not cursor:
+        return None
+    try:
+        return msgspec.json.decode(base64.urlsafe_b64decode(cursor + "=="), type=shape)
+    except (ValueError, msgspec.DecodeError):
+        raise BadQuestion("`cursor` is not a `next` that this route gave") from None
+
+
+class Offset:
+    """Paging by position, for sums: they have no row to resume from."""
+
+    def __init__(self, question: PagedFilters) -> None:
+        self.limit = question.limit
+        [self.skipped] = place_of(question.cursor, tuple[Whole]) or [0]
+        self.sql = f"LIMIT {self.limit + 1} OFFSET {self.skipped}"
+
+    def next(self, rows: list[Any]) -> str | None:
+        return cursor_of(self.skipped + self.limit) if len(rows) > self.limit else None

@@ -1,0 +1,126 @@
+"""Tokens and cost, by any grouping and over time."""
+
+from dataclasses import replace
+from datetime import UTC, datetime
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta
+
+from spanloom.history import measures
+from spanloom.history.answers import CostReport, CostSeries, Series, Share
+from spanloom.history.asking import END_OF_TIME, Filters, Offset, PagedFilters
+from spanloom.history.rollups import COST
+from spanloom.history.sql import Where, fetch, ms, numbers
+from spanloom.history.sums import STEPS, Sums, dollars, spend
+from spanloom.store.database import Transaction
+from spanloom_processors.options import about
+
+Grouping = Literal["session", "agent", "model", "user", "project", "day", "hour"]
+Model = Annotated[str | None, about("Exactly this model.")]
+_COLUMN = {"session": "session_no", "model": "name", "user": "user_name"}
+_DEAREST = "ORDER BY SUM(cost) DESC, SUM(input_tokens) DESC, key0"
+_PRICE = ("cost", "priced", "unpriced")
+
+
+class CostQuestion(PagedFilters, kw_only=True):
+    by: Annotated[Grouping, about("What to group by. Days and hours are UTC.")] = "day"
+    model: Model = None
+
+
+class SeriesQuestion(Filters, kw_only=True):
+    by: Annotated[
+        Literal["session", "agent", "model", "user", "project"], about("What each series stands for.")
+    ] = "model"
+    model: Model = None
+    step: Annotated[Literal["hour", "day"], about("Hours suit a period of a few days.")] = "day"
+    top: Annotated[int, Meta(description="How many of the dearest get a series.", ge=1, le=20)] = 6
+
+
+def _sums(tenant: str, question: CostQuestion | SeriesQuestion) -> Sums:
+    model = {} if question.model is None else {"name": question.model}
+    return Sums(COST, tenant, period=question.period, equal=question.whose | model)
+
+
+def report(tx: Transaction, tenant: str, question: CostQuestion) -> CostReport:
+    everything, page = _sums(tenant, question), Offset(question)
+    if question.by in STEPS:
+        rows = replace(everything, by=[question.by]).rows(tx, f"ORDER BY key0 {page.sql}")
+    else:
+        rows = _dearest(tx, everything, question.by, page.sql)
+    labels = _labels(tx, question.by, [row[0] for row in rows])
+    items = [Share(labels[key], spend(figures)) for key, *figures in rows[: page.limit]]
+    whole = not page.skipped and not page.next(rows)
+    total = [sum(row[place] for row in rows) for place in range(1, len(measures.USAGE) + 1)]
+    return CostReport(items, page.next(rows), spend(total if whole else everything.rows(tx)[0]))
+
+
+def series(tx: Transaction, tenant: str, question: SeriesQuestion) -> CostSeries:
+    everything, column = _sums(tenant, question), _COLUMN.get(question.by, question.by)
+    totals = replace(everything, by=[question.step]).rows(tx, "ORDER BY key0")
+    ranking = replace(everything, only=("cost", "input_tokens"))
+    keys = [row[0] for row in _dearest(tx, ranking, question.by, f"LIMIT {question.top + 1}")]
+    top = keys[: question.top]
+    chosen = replace(everything, by=[column, question.step], only=_PRICE)
+    chosen = (
+        replace(chosen, sessions=numbers(top))
+        if question.by == "session"
+        else replace(chosen, among={column: top})
+    )
+    points = {(key, time): price for key, time, *price in chosen.rows(tx)} if top else {}
+    times = [row[0] for row in totals]
+    labels = _labels(tx, question.by, top)
+    lines = [[points.get((key, time), (0, 0, 0)) for time in times] for key in top]
+    found = [_series(labels[key], line) for key, line in zip(top, lines, strict=True)]
+    if len(keys) > len(top):
+        rest = [
+            [total - sum(line[at][place] for line in lines) for place, total in enumerate(row[-4:-1])]
+            for at, row in enumerate(totals)
+        ]
+        found.append(_series(None, rest))
+    return CostSeries(question.step, [ms(time) for time in times], [spend(row[1:]) for row in totals], found)
+
+
+def _series(key: str | None, prices: list[Any]) -> Series:
+    costs = [dollars(cost, priced) for cost, priced, _ in prices]
+    return Series(key, costs, partial=any(unpriced for *_, unpriced in prices))
+
+
+def _dearest(tx: Transaction, sums: Sums, by: str, limit: str) -> list[Any]:
+    sums = replace(sums, by=[_COLUMN.get(by, by)])
+    if by != "session" or sums.equal:
+        return sums.rows(tx, f"{_DEAREST} {limit}")
+    # A session that lies wholly in the period has its sum ready. Only those across an edge are added up.
+    since, until = sums.period
+    names = list(sums.only or measures.USAGE)
+    inside = Where("tenant || '' = ? AND llm_calls > 0", sums.tenant)
+    inside.add("start_time >= ? AND last_time < ?", since, until)
+    source = f"SELECT session_no AS key0, {', '.join(names)} FROM session_totals WHERE {inside}"
+    params = inside.params
+    if sums.period != (0, END_OF_TIME):
+        across = fetch(
+            tx,
+            ["session_no"],
+            "FROM session_totals WHERE (start_time < ? OR last_time >= ?) AND last_time + 0 >= ? "
+            "AND start_time < ? AND tenant || '' = ?",
+            (since, until, since, until, sums.tenant),
+        )
+        partly = replace(sums, sessions=numbers([no for (no,) in across]))
+        rest, more = partly.source()
+        source, params = f"{source} UNION ALL SELECT {', '.join(partly.columns)} {rest}", params + more
+    order = "ORDER BY cost DESC, input_tokens DESC, key0"
+    return fetch(tx, ["key0", *names], f"FROM ({source}) every {order} {limit}", params)
+
+
+def _labels(tx: Transaction, by: str, keys: list[Any]) -> dict[Any, str]:
+    if by == "session":
+        source = f"FROM session_totals WHERE session_no IN ({numbers(keys)})"
+        return dict(fetch(tx, ["session_no", "session_id"], source))
+    if by in STEPS:
+        spelling = "%Y-%m-%d" if by == "day" else "%Y-%m-%dT%H:00Z"
+        return {key: datetime.fromtimestamp(key // 10**9, UTC).strftime(spelling) for key in keys}
+    return {key: key for key in keys}
+
+
+def of_session(tx: Transaction, tenant: str, session_no: int, column: str) -> list[Share]:
+    rows = Sums(COST, tenant, [column], sessions=numbers([session_no])).rows(tx, f"{_DEAREST} LIMIT 1000")
+    return [Share(key, spend(figures)) for key, *figures in rows]

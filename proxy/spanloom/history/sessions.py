@@ -1,0 +1,144 @@
+"""Lists of sessions, and one session."""
+
+import re
+from typing import Annotated, Any, Literal, NamedTuple
+
+from spanloom.history import costs, measures, stops
+from spanloom.history.answers import Page, SessionDetail, SessionItem, SessionStatus, Stop, ToolCounts
+from spanloom.history.asking import BadQuestion, NotFound, PagedFilters, Signed, Whole, cursor_of, place_of
+from spanloom.history.sql import Where, fetch, ms, numbers
+from spanloom.history.sums import spend
+from spanloom.store.database import Transaction
+from spanloom_processors.options import about
+
+MAX_REASON = 1000  # characters
+Sort = Literal["last_activity", "start", "duration", "cost", "tokens", "tool_calls", "failures", "turns"]
+_SORTS: dict[Sort, str] = {
+    "last_activity": "last_time",
+    "start": "start_time",
+    "duration": "last_time - start_time",
+    "cost": "CASE WHEN priced > 0 THEN CAST(cost * 1000000 AS BIGINT) ELSE -1 END",
+    "tokens": "input_tokens + output_tokens",
+    "tool_calls": "tool_calls",
+    "failures": "tool_failures + llm_failures",
+    "turns": "turns",
+}
+_COLUMNS = [
+    *("session_no", "session_id", "project", "agent", "user_name", "status", "start_time", "last_time"),
+    *("turns", "subagents", "reason", "time"),
+    "(SELECT COUNT(*) FROM alerts a WHERE a.session_no = s.session_no AND acknowledged IS NULL)",
+    *measures.TOOLS,
+    *measures.USAGE,
+]
+
+
+class SessionsQuestion(PagedFilters, kw_only=True):
+    search: Annotated[str, about("Part of a session's id, project, agent or user, in any case.")] = ""
+    status: Annotated[SessionStatus | None, about("`active` for the open ones.")] = None
+    subagent: Annotated[str | None, about("Only sessions that ran a subagent of this name.")] = None
+    sort: Annotated[Sort, about("Unknown cost sorts below zero.")] = "last_activity"
+    order: Annotated[Literal["desc", "asc"], about("Largest or latest first, or the reverse.")] = "desc"
+
+
+class Head(NamedTuple):
+    no: int
+    tenant: str
+    session_id: str
+    start: int
+    last: int
+    units: int
+
+
+def head(tx: Transaction, tenant: str, session_id: str) -> Head:
+    found = tx.query(
+        "SELECT s.session_no, s.tenant, s.session_id, start_time, last_time, "
+        "tool_calls + llm_calls + turns + subagents FROM session_heads h "
+        "JOIN session_totals s ON s.session_no = h.session_no WHERE h.session_id = ? AND h.tenant = ?",
+        (session_id, tenant),
+    )
+    if not found:
+        raise NotFound(f"there is no session {session_id!r}")
+    return Head(*found[0])
+
+
+def matching(tenant: str, question: PagedFilters, by_time: bool = False) -> Where:
+    """Sessions that overlap the period. Unless asked `by_time`, SQLite does best to read the table in order."""
+    where = Where("tenant = ?" if by_time else "tenant || '' = ?", tenant)
+    if question.since is not None or question.until is not None:
+        where.add("last_time >= ? AND start_time < ?", *question.period)
+    return question.narrow(where)
+
+
+def listing(tx: Transaction, tenant: str, question: SessionsQuestion) -> Page[SessionItem]:
+    key, order = _SORTS[question.sort], question.order
+    where = matching(tenant, question, by_time=question.sort == "last_activity")
+    where.add("status = ?", question.status)
+    if question.subagent is not None:
+        runs = Where("kind = 'agent' AND tenant = ? AND name = ?", tenant, question.subagent)
+        runs.add("project = ?", question.project).add("agent = ?", question.agent)
+        where.add(f"session_no IN (SELECT session_no FROM units WHERE {runs})", *runs.params)
+    if search := question.search.strip():
+        text = "LOWER(session_id || ' ' || project || ' ' || agent || ' ' || user_name)"
+        where.add(
+            f"{text} LIKE LOWER(?) ESCAPE '!'", f"%{re.sub('[%_!]', lambda sign: '!' + sign[0], search)}%"
+        )
+    if place := place_of(question.cursor, tuple[str, Signed, Whole]):
+        if place[0] != f"{question.sort} {order}":
+            raise BadQuestion("`cursor` belongs to another `sort` or `order`")
+        where.add(f"({key}, session_no) {'<' if order == 'desc' else '>'} (?, ?)", *place[1:])
+    ranked = fetch(
+        tx,
+        [key, "session_no"],
+        f"FROM session_totals WHERE {where} ORDER BY 1 {order}, 2 {order} LIMIT {question.limit + 1}",
+        where.params,
+    )
+    page = ranked[: question.limit]
+    following = cursor_of(f"{question.sort} {order}", *page[-1]) if len(ranked) > len(page) else None
+    return Page(items(tx, [no for _, no in page]), following)
+
+
+def items(tx: Transaction, session_nos: list[int]) -> list[SessionItem]:
+    source = f"FROM session_totals s LEFT JOIN stops USING (session_no) WHERE session_no IN ({numbers(session_nos)})"
+    found = {row[0]: _item(row) for row in fetch(tx, _COLUMNS, source)}
+    return [found[no] for no in session_nos]
+
+
+def _item(row: list[Any]) -> SessionItem:
+    (
+        _,
+        session_id,
+        project,
+        agent,
+        user,
+        status,
+        start,
+        last,
+        turns,
+        subagents,
+        reason,
+        when,
+        alerts,
+        *sums,
+    ) = row
+    tools, usage = sums[: len(measures.TOOLS)], sums[len(measures.TOOLS) :]
+    stop = None if reason is None else Stop(reason, ms(when))
+    return SessionItem(
+        session_id, project, agent, user, status, ms(start), ms(last), turns, subagents,
+        ToolCounts(*tools), spend(usage), alerts, stop,
+    )  # fmt: skip
+
+
+def detail(tx: Transaction, tenant: str, session_id: str) -> SessionDetail:
+    no = head(tx, tenant, session_id).no
+    shares = (costs.of_session(tx, tenant, no, column) for column in ("name", "subagent"))
+    return SessionDetail(items(tx, [no])[0], *shares)
+
+
+def set_stop(tx: Transaction, tenant: str, session_id: str, why: str | None, now: int) -> SessionItem:
+    """Stop the session or, if `why` is None, release it."""
+    no = head(tx, tenant, session_id).no
+    if why is None:
+        stops.lift(tx, no)
+    else:
+        stops.mark(tx, no, why.strip()[:MAX_REASON], now)
+    return items(tx, [no])[0]

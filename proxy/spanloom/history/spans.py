@@ -1,0 +1,161 @@
+"""Sealed rows, unsealed work and news, each as a `Span`."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import msgspec
+
+from spanloom.history import rows
+from spanloom.history.answers import Content, Span, Tokens
+from spanloom.history.asking import NotFound
+from spanloom.history.sql import fetch, ms, numbers
+from spanloom.store.database import Transaction
+from spanloom_processors.events import WITHHELD
+from spanloom_processors.records import Activity, Kind, LlmCall, Sealed, ToolCall
+
+OpenWork = Callable[[Transaction, Sequence[int]], Mapping[int, Sequence[Sealed]]]
+"""`engine.open_work`, or `engine.preview.open_work` where no proxy runs."""
+
+PREVIEW_CHARS = 500
+_CONTENT: tuple[Content, ...] = ("input", "output", "error")
+_OPEN_SESSIONS = 200  # the most that one question looks into for unsealed work
+_RUN = 2048  # rows in a run of the index `units_span`
+
+
+class UnitRow(msgspec.Struct, array_like=True, gc=False):
+    session_id: str
+    session_no: int
+    kind: Kind
+    status: rows.Status
+    name: str
+    start_time: int
+    end_time: int
+    turn_number: int
+    project: str
+    agent: str
+    user_name: str
+    subagent_id: str
+    subagent: str
+    span_id: str
+    trace_id: str
+    parent_id: str
+    duration_ms: float | None
+    call_id: str
+    error: str
+    input: str
+    output: str
+    denied_by: str = ""
+    provider: str = ""
+    cost_source: str = ""
+    input_tokens: int | None = None
+    output_tokens: Any = None
+    cache_read_tokens: Any = None
+    cache_write_tokens: Any = None
+    reasoning_tokens: Any = None
+    cost: float | None = None
+    estimated: int = 0
+    sealed: bool = True  # not a column
+
+    def span(self, whole: bool = False) -> Span:
+        running = self.status == "running"
+        span = Span(
+            self.session_id, self.kind, self.status, self.name, ms(self.start_time),
+            None if running else ms(self.end_time), self.turn_number, self.project, self.agent, self.user_name,
+            self.subagent_id, self.subagent, self.span_id, self.trace_id, self.parent_id, self.sealed,
+            None if running else self.duration_ms, self.call_id, self.denied_by, self.provider,
+            cost=self.cost, cost_source=self.cost_source, estimated=bool(self.estimated),
+        )  # fmt: skip
+        if self.input_tokens is not None:
+            span.tokens = Tokens(
+                self.input_tokens, self.output_tokens, self.cache_read_tokens, self.cache_write_tokens,
+                self.reasoning_tokens,
+            )  # fmt: skip
+        for field in _CONTENT:
+            _tell(span, field, getattr(self, field), whole)
+        return span
+
+
+def _tell(span: Span, field: Content, text: str, whole: bool) -> None:
+    if text == WITHHELD:
+        span.withheld += (field,)
+    elif text:
+        setattr(span, field, text if whole else text[:PREVIEW_CHARS])
+        span.shortened |= not whole and len(text) > PREVIEW_CHARS
+
+
+_WHOLE = [
+    "(SELECT session_id FROM session_totals s WHERE s.session_no = units.session_no)",
+    *UnitRow.__struct_fields__[1:-1],
+]
+_PREVIEW = [
+    f"SUBSTR({column}, 1, {PREVIEW_CHARS + 1})" if column in _CONTENT else column for column in _WHOLE
+]
+
+
+def sealed(tx: Transaction, which: str, params: Sequence[Any], whole: bool = False) -> list[UnitRow]:
+    """In no order. `which` follows WHERE; its ORDER BY and LIMIT work on ids, before any content is read."""
+    source = f"FROM units WHERE id IN (SELECT id FROM units WHERE {which})"
+    return fetch(tx, _WHOLE if whole else _PREVIEW, source, params, UnitRow)
+
+
+def unsealed(tx: Transaction, open_work: OpenWork, session_nos: Sequence[int]) -> list[UnitRow]:
+    found = []
+    for no, records in open_work(tx, session_nos).items():
+        for record in records:
+            if isinstance(record, ToolCall):
+                columns, row = rows.TOOL_COLUMNS, rows.tool_row(no, "", record)
+            elif isinstance(record, LlmCall):
+                columns, row = rows.LLM_COLUMNS, rows.llm_row(no, "", record)
+            else:
+                columns, row = rows.PARENT_COLUMNS, rows.parent_row(no, "", record)
+            values = dict(zip(columns.split(", "), row, strict=True))
+            for unused in "tenant", "key", "turn_key", "unpriced":
+                values.pop(unused, None)
+            found.append(UnitRow(session_id=record.session, sealed=False, **values))
+    return found
+
+
+def busiest(tx: Transaction, tenant: str, most: int = _OPEN_SESSIONS) -> list[int]:
+    """The open sessions that were heard from last."""
+    source = (
+        "FROM session_totals WHERE session_no IN (SELECT session_no FROM session_heads WHERE due IS NOT NULL) "
+        f"AND tenant || '' = ? ORDER BY last_time DESC LIMIT {most}"
+    )
+    return [no for (no,) in fetch(tx, ["session_no"], source, (tenant,))]
+
+
+def by_id(tx: Transaction, tenant: str, span_ids: Sequence[str], session_no: int | None) -> list[UnitRow]:
+    [(low, high)] = tx.query("SELECT (SELECT MIN(id) FROM units), (SELECT MAX(id) FROM units)")
+    if low is None or not span_ids:
+        return []
+    runs = numbers(range(low // _RUN, high // _RUN + 1))
+    which = f"id / {_RUN} IN ({runs}) AND span_id IN ({', '.join('?' * len(span_ids))}) AND tenant || '' = ?"
+    which += "" if session_no is None else f" AND session_no + 0 = {session_no:d}"
+    return sealed(tx, which, (*span_ids, tenant), whole=True)
+
+
+def find(tx: Transaction, tenant: str, open_work: OpenWork, span_id: str, session_no: int | None) -> Span:
+    found = by_id(tx, tenant, [span_id.lower()], session_no)
+    if not found:
+        among = busiest(tx, tenant) if session_no is None else [session_no]
+        found = [unit for unit in unsealed(tx, open_work, among) if unit.span_id == span_id.lower()]
+    if not found:
+        raise NotFound(f"there is no span {span_id!r}")
+    return found[0].span(whole=True)
+
+
+def from_activity(news: Activity) -> Span:
+    origin, status = news.origin, rows.STATUS_OF[news.fate][news.outcome]
+    span = Span(
+        news.session, news.kind, status, news.name, ms(news.time - (news.duration or 0)),
+        None if status == "running" else ms(news.time), news.turn_number, origin.project, origin.agent,
+        origin.user or origin.anonymous_user, news.agent, "", news.span_id.hex(), news.trace_id.hex(),
+        duration=None if news.duration is None else news.duration / 1e6, provider=news.provider,
+        cost=news.cost, cost_source=news.cost_source or "", estimated=news.estimated,
+    )  # fmt: skip
+    if usage := news.usage:
+        span.tokens = Tokens(
+            usage.prompt, usage.completion, usage.cache_read, usage.cache_write, usage.reasoning
+        )
+    _tell(span, "error", news.error, whole=False)
+    return span

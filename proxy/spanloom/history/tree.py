@@ -1,0 +1,38 @@
+"""The upper levels of Tenant, Project, Agent, Subagent, Session. The same lists offer filters their values."""
+
+from typing import Annotated, Literal
+
+from spanloom.history.answers import Branch, Page
+from spanloom.history.asking import Offset, PagedFilters
+from spanloom.history.sessions import matching
+from spanloom.history.sql import Where, fetch, ms
+from spanloom.store.database import Transaction
+from spanloom_processors.options import about
+
+
+class TreeQuestion(PagedFilters, kw_only=True):
+    level: Annotated[
+        Literal["tenant", "project", "agent", "subagent", "user"],
+        about("What to list. Name the branch that it hangs from in `project` and `agent`."),
+    ] = "project"
+
+
+def branches(tx: Transaction, tenant: str, question: TreeQuestion) -> Page[Branch]:
+    page, where = Offset(question), matching(tenant, question)
+    source, params = "session_totals", where.params
+    name = {"user": "user_name", "subagent": "name", "tenant": "tenant || ''"}.get(
+        question.level, question.level
+    )
+    if question.level == "subagent":
+        runs = Where("kind = 'agent' AND tenant = ?", tenant)
+        runs.add("project = ?", question.project).add("agent = ?", question.agent)
+        ran = f"SELECT DISTINCT name, session_no FROM units WHERE {runs}"
+        source, params = f"({ran}) runs JOIN session_totals USING (session_no)", runs.params + params
+    rows = fetch(
+        tx,
+        [name, "COUNT(*)", "COUNT(*) FILTER (WHERE status = 'active')", "MAX(last_time)"],
+        f"FROM {source} WHERE {where} GROUP BY 1 ORDER BY 1 {page.sql}",
+        params,
+    )
+    found = [Branch(label, count, active, ms(last)) for label, count, active, last in rows[: page.limit]]
+    return Page(found, page.next(rows))
