@@ -6,10 +6,8 @@ a model call and a tool span is a tool call. Tokens on any other span are a roll
 
 from typing import Any, Final
 
-import msgspec
-
 from spanloom.sources.base import Attributes, Item
-from spanloom.sources.fields import flag, number, origin_of, text
+from spanloom.sources.fields import flag, identifier, number, origin_of, text
 from spanloom.sources.observed_usage import usage_of
 from spanloom_processors.events import (
     SPAN,
@@ -69,7 +67,7 @@ def events(item: Item) -> list[Event]:
     if kind == "CHAIN" and "kestrel.tool_count" in attributes and item.name.endswith(" summary"):
         return [_summary(item)]
     if kind == "AGENT" and _is_session_root(item):
-        return [SessionEvent(**_facts(item, item.start) | {"within": ""})]
+        return [_session_event(item, ended=False)]
 
     found: list[Event] = []
     if kind == "TOOL":
@@ -78,7 +76,12 @@ def events(item: Item) -> list[Event]:
         call = _model_call(item)
         if kind == "LLM" or call.usage:  # frameworks wrap an embedding request in spans that have no tokens
             found.append(call)
-    return found if item.parent_id else [_turn_started(item), *found, _turn_ended(item)]
+    if item.parent_id:
+        return found
+    started, ended = _turn_started(item), _turn_ended(item)
+    if kind in ("TOOL", "RETRIEVER", "RERANKER"):  # a turn's text follows `prompts` and `responses`
+        started.input = ended.output = ended.error = ""
+    return [started, *found, ended]
 
 
 def reconcile(batch: list[Event]) -> list[Event]:
@@ -110,9 +113,9 @@ def reconcile(batch: list[Event]) -> list[Event]:
 
 def _kind(attributes: Attributes) -> str:
     """OpenInference's word for what the span is; "" for anything that is not a call."""
-    if kind := text(attributes, "openinference.span.kind"):
+    if kind := text(attributes.get("openinference.span.kind")):
         return kind.upper()
-    if operation := text(attributes, "gen_ai.operation.name"):
+    if operation := text(attributes.get("gen_ai.operation.name")):
         return _KIND_OF_OPERATION.get(operation, "")
     if "gen_ai.tool.name" in attributes:
         return "TOOL"
@@ -132,8 +135,9 @@ def _is_session_root(item: Item) -> bool:
 def _facts(item: Item, time: int, role: str = "") -> dict[str, Any]:
     """The fields that every event has."""
     trace = item.trace_id.hex()
+    session = _first(item.attributes, _SESSIONS) or _first(item.scope.resource, _SESSIONS)
     return {
-        "session": _first(item.attributes, _SESSIONS) or _first(item.scope.resource, _SESSIONS) or trace,
+        "session": identifier(session) or trace,
         "time": time,
         "id": item.span_id.hex() + role,
         "origin": origin_of(item),
@@ -154,51 +158,59 @@ def _turn_ended(item: Item) -> TurnEnded:
         **_facts(item, item.end, ":end"),
         outcome="failed"
         if error
-        else _OUTCOMES.get(text(item.attributes, "kestrel.turn.outcome"), "completed"),
+        else _OUTCOMES.get(text(item.attributes.get("kestrel.turn.outcome")), "completed"),
         output=_content(item.attributes, "output.value", "gen_ai.output.messages"),
         error=error,
     )
 
 
+def _session_event(item: Item, ended: bool) -> SessionEvent:
+    event = SessionEvent(**_facts(item, item.end), ended=ended)
+    event.within = ""  # its trace is no turn
+    return event
+
+
 def _summary(item: Item) -> Event:
     """Kestrel's roots have no length. The summary below a root tells when and how it ended."""
-    facts = _facts(item, item.end)
     if item.name == "session summary":
-        return SessionEvent(**facts | {"within": ""}, ended=True)
+        return _session_event(item, ended=True)
+    facts = _facts(item, item.end)
     facts["observed"] = Ids(item.trace_id, item.parent_id or item.span_id)
-    return TurnEnded(**facts, outcome=_OUTCOMES.get(text(item.attributes, "kestrel.turn.outcome")))
+    return TurnEnded(**facts, outcome=_OUTCOMES.get(text(item.attributes.get("kestrel.turn.outcome"))))
 
 
 def _tool_call(item: Item) -> ToolEvent:
     attributes = item.attributes
-    error = text(attributes, "tool.error") or _error(item)
-    failed = bool(error) or flag(attributes, "tool.success") is False
-    fate = _FATES.get(text(attributes, "kestrel.tool_outcome"), "failed" if failed else "succeeded")
+    error = text(attributes.get("tool.error")) or _error(item)
+    failed = bool(error) or flag(attributes.get("tool.success")) is False
+    fate = _FATES.get(text(attributes.get("kestrel.tool_outcome")), "failed" if failed else "succeeded")
     return ToolEvent(
         **_facts(item, item.end),
         fate=fate,
-        call_id=_first(attributes, ("tool.call_id", "gen_ai.tool.call.id", "tool.id")) or item.span_id.hex(),
+        call_id=identifier(_first(attributes, ("tool.call_id", "gen_ai.tool.call.id", "tool.id")))
+        or item.span_id.hex(),
         name=_first(attributes, ("tool.name", "gen_ai.tool.name")) or item.name,
         input=_content(attributes, "input.value", "gen_ai.tool.call.arguments"),
         output=_content(attributes, "output.value", "gen_ai.tool.call.result"),
         error=error if fate == "failed" else "",
         duration=None if fate in ("refused", "unfinished") else item.end - item.start,
-        denied_by=text(attributes, "tool.denied_by"),
+        denied_by=text(attributes.get("tool.denied_by")),
     )
 
 
 def _model_call(item: Item) -> LlmEvent:
     attributes = item.attributes
     provider = _first(attributes, _PROVIDERS)
-    cost = number(attributes, "llm.cost.total")
+    cost = number(attributes.get("llm.cost.total"))
     return LlmEvent(
         **_facts(item, item.end),
         start=item.start,
-        request_id=_first(attributes, ("gen_ai.response.id", "llm.request_id")) or item.span_id.hex(),
+        request_id=identifier(_first(attributes, ("gen_ai.response.id", "llm.request_id")))
+        or item.span_id.hex(),
         model=_first(attributes, _MODELS),
         provider=provider,
         usage=usage_of(attributes, provider),
-        cost=number(attributes, "gen_ai.usage.cost") if cost is None else cost,
+        cost=number(attributes.get("gen_ai.usage.cost")) if cost is None else cost,
         variant=tuple(
             (name, value) for name, keys in _VARIANTS.items() if (value := _first(attributes, keys))
         ),
@@ -210,20 +222,21 @@ def _model_call(item: Item) -> LlmEvent:
 
 def _error(item: Item) -> str:
     """Why the span failed, or "". An exception that it recorded and survived is no failure."""
-    error_type = text(item.attributes, "error.type")
+    error_type = text(item.attributes.get("error.type"))
     if not item.failed and not error_type:
         return ""
-    raised = (text(facts, "exception.message") for name, facts in item.events or () if name == "exception")
+    raised = (
+        text(facts.get("exception.message")) for name, facts in item.events or () if name == "exception"
+    )
     return item.status_message or next(raised, "") or error_type or "error"
 
 
 def _first(attributes: Attributes, keys: tuple[str, ...]) -> str:
     for key in keys:
-        if key in attributes and (value := text(attributes, key)):
+        if key in attributes and (value := text(attributes.get(key))):
             return value
     return ""
 
 
 def _content(attributes: Attributes, key: str, other_key: str) -> str:
-    value = attributes.get(key, attributes.get(other_key, ""))
-    return value if isinstance(value, str) else msgspec.json.encode(value).decode()
+    return text(attributes.get(key, attributes.get(other_key)))

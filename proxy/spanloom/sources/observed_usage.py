@@ -3,7 +3,7 @@
 from typing import Final
 
 from spanloom.sources.base import Attributes
-from spanloom.sources.fields import count, token_usage
+from spanloom.sources.fields import count, token_usage, usage
 from spanloom_processors.events import Usage
 
 
@@ -32,8 +32,8 @@ def usage_of(attributes: Attributes, provider: str) -> Usage | None:
     Some instrumentations copy a provider's raw figures instead, where Anthropic leaves the cache out and
     Google leaves reasoning out. A part is added only where the span itself shows that it was left out.
     """
-    if usage := token_usage(attributes):
-        return usage
+    if told := token_usage(attributes):
+        return told
     if not any(key in attributes for key in _INPUT + _OUTPUT):
         return None
     prompt, completion = _count(attributes, _INPUT), _count(attributes, _OUTPUT)
@@ -44,12 +44,12 @@ def usage_of(attributes: Attributes, provider: str) -> Usage | None:
         cache_apart = total == prompt + completion + read + write
     else:
         cache_apart = "anthropic" in provider.lower() and any(key in attributes for key in _ANTHROPIC_NAMES)
-    if cache_apart or read + write > prompt:
+    if cache_apart:
         prompt += read + write
-    if total == prompt + completion + reasoning or reasoning > completion:
+    if total == prompt + completion + reasoning:
         completion += reasoning
-    return Usage(prompt, completion, cache_read=read, cache_write=write, reasoning=reasoning)
+    return usage(prompt, completion, read, write, reasoning=reasoning)
 
 
 def _count(attributes: Attributes, keys: tuple[str, ...]) -> int:
-    return next((count(attributes, key) or 0 for key in keys if key in attributes), 0)
+    return next((count(attributes[key]) or 0 for key in keys if key in attributes), 0)
