@@ -1,0 +1,74 @@
+"""`spanloom connect`."""
+
+import argparse
+import contextlib
+import getpass
+import os
+from collections.abc import Iterator
+from urllib.parse import urlsplit
+
+from spanloom.connect import link as links
+from spanloom.connect import wiring
+from spanloom.connect.agents import AGENTS
+from spanloom.connect.link import Link
+from spanloom.errors import UserError
+from spanloom.listeners import is_loopback
+from spanloom.tls import ClientTls
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("agent", choices=AGENTS)
+    links.add_options(parser)
+    parser.add_argument(
+        "--user", metavar="NAME", help="whose work this is (default: your login name; '' for none)"
+    )
+    parser.add_argument(
+        "--enforce", action="store_true", help="refuse tool calls in a session that was stopped"
+    )
+    parser.add_argument(
+        "--capture", action="store_true", help="have the agent's own telemetry include prompts and tool I/O"
+    )
+    parser.add_argument("--dry-run", action="store_true", help="show the changes, and write nothing")
+
+
+def run(args: argparse.Namespace) -> int:
+    agent, link = AGENTS[args.agent], _link(args)
+    plan = wiring.connect(agent, link, wiring.hook_command(agent, link))
+    plan.notes += [*filter(None, [plan.hooks_off]), *_cautions(link), *plan.advice]
+    plan.carry_out(args.dry_run)
+    if not plan.edits:
+        print(f"{agent.title} is already connected to {link.endpoint}; nothing to change.")
+    elif not args.dry_run:
+        print(
+            f"Connected {agent.title} to {link.endpoint}. Restart it; `spanloom doctor` checks the path."
+        )
+    return 0
+
+
+def _link(args: argparse.Namespace) -> Link:
+    user = args.user
+    if user is None:
+        with contextlib.suppress(OSError, KeyError):  # a container's user may have no name
+            user = getpass.getuser()
+    user = (user or "").strip()
+    if not user.isprintable() or user.startswith("-"):
+        raise UserError("--user must be one line of text that does not start with `-`")
+    link = Link(
+        links.endpoint(args.endpoint), args.token_file, args.ca_file, user, args.enforce, args.capture
+    )
+    link.token()
+    if link.ca_file:
+        if not link.endpoint.startswith("https:"):
+            raise UserError("--ca-file needs an https:// endpoint")
+        ClientTls(ca_file=link.ca_file).context()
+    return link
+
+
+def _cautions(link: Link) -> Iterator[str]:
+    url = urlsplit(link.endpoint)
+    if url.port == 4317:
+        yield "Port 4317 is usually OTLP/gRPC. The hooks need OTLP/HTTP, usually on 4318."
+    if url.scheme == "http" and not is_loopback(url.hostname or ""):
+        yield "Over http://, prompts, tool output and any token cross the network in the clear."
+    if os.environ.get("SPANLOOM_TOKEN") and not link.token_file:
+        yield "SPANLOOM_TOKEN does not reach the agent's own telemetry; put it in a file and add --token-file."

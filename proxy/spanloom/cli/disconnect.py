@@ -1,0 +1,29 @@
+"""`spanloom disconnect`."""
+
+import argparse
+import contextlib
+
+from spanloom.connect import receipt, wiring
+from spanloom.connect.agents import AGENTS
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("agent", nargs="?", choices=AGENTS, help="default: each one that is connected")
+    parser.add_argument("--dry-run", action="store_true", help="show the changes, and write nothing")
+
+
+def run(args: argparse.Namespace) -> int:
+    chosen = [AGENTS[args.agent]] if args.agent else wiring.connected()
+    if not chosen:
+        print("No agent is connected; nothing to change.")
+    for agent in chosen:
+        earlier, plan = receipt.load(agent.folder()), wiring.disconnect(agent)
+        plan.carry_out(args.dry_run)
+        if not plan.edits and not earlier:
+            print(f"{agent.title} is not connected; nothing to change.")
+        elif not args.dry_run:
+            if earlier and earlier.made_folder:
+                with contextlib.suppress(OSError):  # it stays if the agent has used it since
+                    agent.folder().rmdir()
+            print(f"Disconnected {agent.title}, from its next start.")
+    return 0

@@ -1,0 +1,31 @@
+"""Editors for the agents' settings formats. An edit changes nothing around the value that it touches."""
+
+from typing import Any, Protocol
+
+Keys = tuple[str | int, ...]
+"""The way from the top of a document to one value."""
+
+
+class Document(Protocol):
+    """Made from text, which raises ValueError with the cause if the agent could not read it either."""
+
+    @property
+    def text(self) -> str: ...
+
+    @property
+    def data(self) -> dict[str, Any]: ...
+
+    def put(self, keys: Keys, value: Any) -> None:
+        """Replace a value in place, or add it last. Its parent must exist."""
+
+    def remove(self, keys: Keys) -> None: ...
+
+
+def lookup(data: Any, keys: Keys) -> Any:
+    """The value, or None if there is none."""
+    for key in keys:
+        try:
+            data = None if isinstance(data, str) else data[key]
+        except (LookupError, TypeError):
+            return None
+    return data

@@ -1,0 +1,107 @@
+"""Keeping the proxy running from login: a systemd user unit, or a launchd agent on macOS."""
+
+import os
+import plistlib
+import shlex
+import subprocess
+import sys
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from spanloom.errors import UserError
+
+UNIT = "spanloom.service"
+LABEL = "dev.spanloom.proxy"
+MARK = "Written by `spanloom service install`, which replaces this file."
+
+
+@dataclass(frozen=True)
+class Program:
+    argv: list[str]
+    folder: str  # where relative paths in the config start
+    environment: dict[str, str]
+
+
+class Systemd:
+    start = (
+        ("systemctl", "--user", "daemon-reload"),
+        ("systemctl", "--user", "enable", UNIT),
+        ("systemctl", "--user", "restart", UNIT),
+    )
+    stop = (("systemctl", "--user", "disable", "--now", UNIT),)
+    before_start: tuple[tuple[str, ...], ...] = ()
+    after_removal: tuple[tuple[str, ...], ...] = (("systemctl", "--user", "daemon-reload"),)
+    logs = "journalctl --user -u spanloom"
+
+    def __init__(self) -> None:
+        self.path = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / "systemd/user" / UNIT
+
+    def render(self, program: Program) -> str:
+        # systemd expands `%` everywhere, and `$` in a command's arguments.
+        executable, *arguments = program.argv
+        command = [executable, *(word.replace("$", "$$") for word in arguments)]
+        lines = [
+            f"# {MARK}",
+            "[Unit]",
+            "Description=Spanloom, an OTLP proxy for AI agents",
+            "StartLimitIntervalSec=0",
+            "",
+            "[Service]",
+            f"ExecStart={' '.join(map(_quoted, command))}",
+            f"WorkingDirectory={program.folder.replace('%', '%%')}",
+            *(f"Environment={_quoted(f'{name}={value}')}" for name, value in program.environment.items()),
+            "Restart=always",
+            "RestartSec=5",
+            "",
+            "[Install]",
+            "WantedBy=default.target",
+        ]
+        return "\n".join(lines) + "\n"
+
+
+def _quoted(word: str) -> str:
+    return '"' + word.translate({ord("\\"): "\\\\", ord('"'): '\\"', ord("\n"): "\\n", ord("%"): "%%"}) + '"'
+
+
+class Launchd:
+    after_removal = ()
+
+    def __init__(self) -> None:
+        domain = f"gui/{os.getuid()}"
+        self.path = Path.home() / "Library/LaunchAgents" / f"{LABEL}.plist"
+        self._log = Path.home() / "Library/Logs/spanloom.log"
+        self.logs = f"tail {shlex.quote(str(self._log))}"
+        self.start = (("launchctl", "bootstrap", domain, str(self.path)),)
+        self.stop = self.before_start = (("launchctl", "bootout", f"{domain}/{LABEL}"),)
+
+    def render(self, program: Program) -> str:
+        job = {
+            "Label": LABEL,
+            "ProgramArguments": program.argv,
+            "WorkingDirectory": program.folder,
+            "EnvironmentVariables": program.environment,
+            "RunAtLoad": True,
+            "KeepAlive": True,
+            "StandardOutPath": str(self._log),
+            "StandardErrorPath": str(self._log),
+        }
+        return plistlib.dumps(job).decode().replace("<plist", f"<!-- {MARK} -->\n<plist", 1)
+
+
+def manager() -> Systemd | Launchd:
+    if sys.platform not in ("linux", "darwin"):
+        raise UserError("this needs systemd or launchd; have your system run `spanloom serve` at login")
+    return Launchd() if sys.platform == "darwin" else Systemd()
+
+
+def tell(commands: Iterable[tuple[str, ...]]) -> str | None:
+    """Run the service manager's commands in order. Returns why one failed."""
+    for command in commands:
+        try:
+            done = subprocess.run(command, capture_output=True, text=True, errors="replace", timeout=120)
+        except (OSError, subprocess.TimeoutExpired) as error:
+            return f"`{shlex.join(command)}` failed: {error}"
+        if done.returncode:
+            return f"`{shlex.join(command)}` failed: {done.stderr.strip() or done.returncode}"
+    return None

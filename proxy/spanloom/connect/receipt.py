@@ -1,0 +1,51 @@
+"""What `connect` added, kept beside the agent's settings so that `disconnect` takes only that."""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from spanloom.connect import files
+from spanloom.connect.formats import Keys
+from spanloom.connect.link import Link
+from spanloom.errors import UserError
+
+NAME = "spanloom.receipt"
+
+
+class Added(msgspec.Struct, omit_defaults=True):
+    """To one file. Values are kept as digests, since one of them may be a token."""
+
+    values: list[tuple[Keys, str]] = []
+    containers: list[Keys] = []  # outermost first
+    file: bool = False  # there was none
+    open_mode: int | None = None  # the file's mode before it held a token
+    before: str = ""  # the backup's digest
+    after: str = ""  # the file's digest, as it was left
+
+
+class Receipt(msgspec.Struct):
+    link: Link
+    command: str
+    added: dict[str, Added]
+    made_folder: bool = False
+
+    def text(self) -> str:
+        return msgspec.json.encode(self).decode() + "\n"
+
+
+def digest(value: Any) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True, default=str).encode()).hexdigest()[:32]
+
+
+def load(folder: Path) -> Receipt | None:
+    text = files.read(folder / NAME)
+    try:
+        return None if text is None else msgspec.json.decode(files.plain(text), type=Receipt)
+    except msgspec.DecodeError as error:
+        raise UserError(
+            f"{folder / NAME} is damaged ({error}). Delete it and run this again; "
+            "the telemetry settings are then yours to remove"
+        ) from None

@@ -1,0 +1,137 @@
+"""One settings file, and which parts of it are ours."""
+
+import copy
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from spanloom.connect import files, hooks
+from spanloom.connect.files import Change
+from spanloom.connect.formats import Document, Keys, lookup
+from spanloom.connect.receipt import Added, digest
+from spanloom.errors import UserError
+
+
+def dotted(keys: Keys) -> str:
+    return ".".join(map(str, keys))
+
+
+class SettingsFile:
+    """Edits are made in memory; `wired` and `unwired` give the changes to write.
+
+    A value is ours for as long as it is what we wrote. Once the user edits it, it is theirs.
+    """
+
+    def __init__(
+        self, path: Path, kind: Callable[[str], Document], added: Added | None, has_hooks: bool
+    ) -> None:
+        self.path, self._kind, self._has_hooks = path, kind, has_hooks
+        self._backup = path.with_name(f"{path.name}.spanloom-backup")
+        self._old = files.read(path)
+        self.document = self._parse()
+        self._as_read = self.document.text
+        self._added = added or Added(file=self._old is None)
+        data = self.document.data
+        self.ours = {keys: mark for keys, mark in self._added.values if digest(lookup(data, keys)) == mark}
+        self.edited = [
+            keys for keys, _ in self._added.values if keys not in self.ours and lookup(data, keys) is not None
+        ]
+        self._containers = list(self._added.containers)
+        self._had_receipt = added is not None
+        self._base = self._without_ours()
+
+    def _parse(self) -> Document:
+        try:
+            return self._kind(files.plain(self._old or ""))
+        except (ValueError, RecursionError) as error:
+            raise UserError(f"cannot parse {self.path}: {error}. Nothing was changed") from None
+
+    def theirs(self) -> dict[str, Any]:
+        data = copy.deepcopy(self.document.data)
+        for keys in self.ours:
+            del lookup(data, keys[:-1])[keys[-1]]
+        return data
+
+    def put(self, keys: Keys, value: Any) -> None:
+        self._make(keys[:-1], dict)
+        if lookup(self.document.data, keys) != value:
+            self.document.put(keys, value)
+        self.ours[keys] = digest(value)
+
+    def drop(self, keys: Keys) -> None:
+        self.document.remove(keys)
+        del self.ours[keys]
+        _prune(self.document, self._containers)
+
+    def put_hook(self, event: str, handler: dict[str, Any]) -> None:
+        if not (places := hooks.ours(self.document.data, event)):
+            groups = self._make(("hooks", event), list)
+            return self.document.put(("hooks", event, len(groups)), {"hooks": [handler]})
+        # In place: Codex keeps its trust in the user's other hooks by their position.
+        self.document.put((*places[0], "command"), handler["command"])
+        for place in reversed(places[1:]):
+            hooks.remove(self.document, place)
+
+    def _make(self, keys: Keys, kind: type[dict[str, Any]] | type[list[Any]]) -> Any:
+        if keys and keys[-1] not in self._make(keys[:-1], dict):
+            self.document.put(keys, kind())
+            if keys not in self._containers:
+                self._containers.append(keys)
+        if not isinstance(container := lookup(self.document.data, keys), kind):
+            expected = "a list" if kind is list else "a table of keys"
+            raise UserError(f"`{dotted(keys)}` in {self.path} should be {expected}. Nothing was changed")
+        return container
+
+    def _without_ours(self) -> str | None:
+        if self._old is None:
+            return None
+        if digest(self._old) == self._added.after:
+            # Untouched since. The backup has what no edit can give back: an empty file, say.
+            backup = None if self._added.before == digest(None) else files.read(self._backup)
+            if digest(backup) == self._added.before:
+                return backup
+        document = self._parse()
+        emptied = hooks.remove_all(document) if self._has_hooks else []
+        for keys in self.ours:
+            document.remove(keys)
+        _prune(document, self._containers if self._had_receipt else emptied)
+        if self._added.file and document.text.strip() in ("", "{}"):
+            return None
+        return self._text_of(document)
+
+    def _text_of(self, document: Document) -> str | None:
+        return self._old if document.text == self._as_read else files.styled(document.text, self._old or "")
+
+    def _mode(self, holds_token: bool) -> tuple[int, int | None]:
+        """The mode to write with, and the mode to go back to."""
+        mode, earlier = files.mode_of(self.path), self._added.open_mode
+        if holds_token:
+            return mode & 0o700, mode if mode & 0o077 else earlier
+        return earlier if earlier is not None and mode == earlier & 0o700 else mode, None
+
+    def wired(self, holds_token: bool) -> tuple[list[Change], Added | None]:
+        """The backup's change comes first, the file's last. The backup never holds our entries."""
+        new = self._text_of(self.document)
+        if not self.ours and not self._has_hooks:
+            return self.unwired(), None
+        mode, open_mode = self._mode(holds_token)
+        changes = [Change(self.path, self._old, new, mode)]
+        before, after = self._added.before, self._added.after
+        if new != self._old:
+            before, after = digest(self._base), digest(new)
+            if self._base is not None:
+                changes.insert(0, Change(self._backup, files.read(self._backup), self._base))
+        made = self._added.file or self._old is None
+        return changes, Added(list(self.ours.items()), self._containers, made, open_mode, before, after)
+
+    def unwired(self) -> list[Change]:
+        changes = [Change(self.path, self._old, self._base, self._mode(holds_token=False)[0])]
+        if self._base is not None and files.read(self._backup) == self._base:
+            changes.append(Change(self._backup, self._base, None))
+        return changes
+
+
+def _prune(document: Document, containers: list[Keys]) -> None:
+    for keys in sorted(containers, key=len, reverse=True):
+        if lookup(document.data, keys) in ({}, []):
+            document.remove(keys)
