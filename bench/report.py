@@ -32,7 +32,9 @@ def figure(value):
 def show(rows):
     for row in rows:
         bound = "<=" if row.lower_is_better else ">="
-        targets = [(word, target) for word, target in (("must", row.must), ("aim", row.aim)) if target is not None]
+        targets = [
+            (word, target) for word, target in (("must", row.must), ("aim", row.aim)) if target is not None
+        ]
         goal = ", ".join(f"{word} {bound} {figure(target)}" for word, target in targets)
         line = f"{row.work:<66} {figure(row.value):>9} {row.unit:<14} {row.verdict:<5} {goal}  {row.note}"
         print(line.rstrip(), flush=True)

@@ -27,7 +27,9 @@ class Duration(float):
     def parse(cls, value: object) -> Self:
         text = str(value).strip()
         if text != "0" and not re.fullmatch(f"(?:{_DURATION_PART})+", text):
-            raise ValueError(f"{text!r} is not a duration; write a number and a unit, like 500ms, 10s or 1h30m")
+            raise ValueError(
+                f"{text!r} is not a duration; write a number and a unit, like 500ms, 10s or 1h30m"
+            )
         return cls(sum(float(number) * _SECONDS[unit] for number, unit in re.findall(_DURATION_PART, text)))
 
     @property

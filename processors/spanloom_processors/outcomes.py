@@ -25,7 +25,10 @@ class OutcomeRule(Options, frozen=True):
     outcome: Annotated[Literal["success", "failure", "idle", "denied", "incomplete"], about("The new label.")]
     tool: Annotated[str, about("The tool's name; `*` and `?` are wildcards.")] = "*"
     error: Annotated[
-        str, about("An RE2 pattern to find in the error, as the content policy left it. Empty: any call that ran.")
+        str,
+        about(
+            "An RE2 pattern to find in the error, as the content policy left it. Empty: any call that ran."
+        ),
     ] = ""
 
     def __post_init__(self) -> None:
@@ -36,7 +39,9 @@ class OutcomeRule(Options, frozen=True):
 
 
 class OutcomesOptions(Options, frozen=True):
-    rules: Annotated[tuple[OutcomeRule, ...], about("For calls that ran. The first that matches applies.")] = ()
+    rules: Annotated[
+        tuple[OutcomeRule, ...], about("For calls that ran. The first that matches applies.")
+    ] = ()
 
 
 class Outcomes(Processor[None]):
@@ -58,7 +63,9 @@ class Outcomes(Processor[None]):
 
     def _relabel(self, call: ToolCall | Activity) -> None:
         for rule, pattern in self._rules:
-            if fnmatchcase(call.name, rule.tool) and (not pattern or (call.error and pattern.search(call.error))):
+            if fnmatchcase(call.name, rule.tool) and (
+                not pattern or (call.error and pattern.search(call.error))
+            ):
                 call.fate = _FATES[rule.outcome]
                 if call.fate != "failed":
                     call.error = ""

@@ -36,6 +36,15 @@ class State(Generic[Item]):
         del self.items[key]
         self.changed.add(key)
 
+    def absorb(self, stored: Mapping[str, Item | None]) -> None:
+        """For the engine: apply stored changes, in which None is a removal."""
+        self.index = None
+        for key, item in stored.items():
+            if item is None:
+                self.items.pop(key, None)
+            else:
+                self.items[key] = item
+
 
 class Processor(Generic[Item]):
     """A step of a pipeline. It does no I/O and reads no clock."""

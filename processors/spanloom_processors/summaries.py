@@ -32,7 +32,12 @@ class Summaries(Processor[Totals]):
                 _totals(state, record.turn).subagents += 1
                 if record.parent_agent:
                     key = ids.AGENT + record.parent_agent
-                    state.put(key, _sum(_totals(state, key), replace(record.totals, subagents=record.totals.subagents + 1)))
+                    state.put(
+                        key,
+                        _sum(
+                            _totals(state, key), replace(record.totals, subagents=record.totals.subagents + 1)
+                        ),
+                    )
             elif kind is Turn:
                 record.totals = _take(state, record.key)
                 _totals(state, _SESSION).turns += 1
@@ -89,5 +94,5 @@ def _add_llm(totals: Totals, call: Any) -> None:
     if call.cost is not None:
         totals.cost = (totals.cost or 0.0) + call.cost
         totals.estimated += call.estimated
-    elif usage or not call.error:
+    elif usage and usage.prompt + usage.completion:
         totals.unpriced += 1

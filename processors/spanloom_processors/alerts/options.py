@@ -19,7 +19,12 @@ Action = Annotated[
 
 
 class ThresholdOptions(Options, frozen=True):
-    warning: Annotated[float | None, about("A warning fires above this. 0: never.", )] = None
+    warning: Annotated[
+        float | None,
+        about(
+            "A warning fires above this. 0: never.",
+        ),
+    ] = None
     critical: Annotated[float | None, about("A critical alert fires above this. 0: never.")] = None
     action: Action = None
 
@@ -53,14 +58,18 @@ class NoProgressOptions(RunOptions, frozen=True):
 
 class RuleOptions(Options, frozen=True):
     tool_calls: Annotated[
-        ThresholdOptions, about("Tool calls in a session. Default 20 and 50; ten times that for the coding CLIs.")
+        ThresholdOptions,
+        about("Tool calls in a session. Default 20 and 50; ten times that for the coding CLIs."),
     ] = field(default_factory=ThresholdOptions)
     cost: Annotated[
-        ThresholdOptions, about("US dollars in a session. Default 0.5 and 2; ten times that for the coding CLIs.")
+        ThresholdOptions,
+        about("US dollars in a session. Default 0.5 and 2; ten times that for the coding CLIs."),
     ] = field(default_factory=ThresholdOptions)
     loop_depth: Annotated[
         ThresholdOptions,
-        about("Model calls in a turn, else tool calls. Default 15 and 30; ten times that for the coding CLIs."),
+        about(
+            "Model calls in a turn, else tool calls. Default 15 and 30; ten times that for the coding CLIs."
+        ),
     ] = field(default_factory=ThresholdOptions)
     repeated_tool: Annotated[RunOptions, about("One tool again and again. Default level `info`.")] = field(
         default_factory=RunOptions
@@ -77,7 +86,8 @@ class AlertOverride(RuleOptions, frozen=True):
 
 class AlertsOptions(RuleOptions, frozen=True):
     overrides: Annotated[
-        tuple[AlertOverride, ...], about("Limits for some projects or agents. A later match wins, key by key.")
+        tuple[AlertOverride, ...],
+        about("Limits for some projects or agents. A later match wins, key by key."),
     ] = ()
 
 
@@ -123,7 +133,9 @@ def limits_for(options: AlertsOptions, origin: Origin) -> Limits:
     def threshold(rule: str, warning: float, critical: float) -> Threshold:
         scale = 10 if origin.agent in CODING_AGENTS else 1
         limits = pick(rule, "warning", warning * scale), pick(rule, "critical", critical * scale)
-        return Threshold(*limits, pick(rule, "action", "") == "stop", min(limit or math.inf for limit in limits))
+        return Threshold(
+            *limits, pick(rule, "action", "") == "stop", min(limit or math.inf for limit in limits)
+        )
 
     def run(rule: str, level: Level) -> Run:
         return Run(pick(rule, "times", 5), pick(rule, "level", level), pick(rule, "action", "") == "stop")

@@ -17,7 +17,7 @@ from msgspec import Struct
 from spanloom_processors.alerts.options import AlertsOptions, Limits, Run, Threshold, limits_for
 from spanloom_processors.events import Origin
 from spanloom_processors.processor import Evidence, Processor, State
-from spanloom_processors.records import Activity, AgentRun, Alert, Level, Session
+from spanloom_processors.records import Activity, AgentRun, Alert, Level, LlmCall, Session
 
 _SESSION: Final = "session"
 _AGENT: Final = "a:"
@@ -26,7 +26,8 @@ _LEVELS: Final[tuple[Level, ...]] = ("warning", "critical")
 
 class Spend(Struct, array_like=True, gc=False, tag="s"):
     tools: int = 0
-    cost: float = 0
+    cost: float = 0  # as calls were first told
+    sealed_cost: float = 0  # as they turned out, which a later account of one may raise
     tools_level: int = 0  # how many levels have fired
     cost_level: int = 0
 
@@ -71,13 +72,18 @@ class Alerts(Processor[Spend | Watch]):
     def _limits_for(self, origin: Origin) -> Limits:
         return limits_for(self.options, origin)
 
-    def process(self, state: State[Spend | Watch], records: list[Any], now: int) -> list[Any]:
+    def process(self, state: State[Any], records: list[Any], now: int) -> list[Any]:
         alerts: list[Alert] = []
         for record in records:
             kind = type(record)
             if kind is Activity:
                 if record.kind == "tool" or record.kind == "llm":
                     self._judge(state, record, alerts)
+            elif kind is LlmCall and record.cost:
+                spend = state.items.setdefault(_SESSION, Spend())
+                spend.sealed_cost += record.cost
+                state.changed.add(_SESSION)
+                _judge_cost(spend, self._limits(record.origin), record, alerts)
             elif kind is Evidence:
                 self._revise(state, record, alerts)
             elif kind is AgentRun and _AGENT + record.agent in state.items:
@@ -102,11 +108,7 @@ class Alerts(Processor[Spend | Watch]):
             watch.has_models = True
             watch.models += current
             spend.cost += news.cost or 0
-            # Rounded, so that ten calls of five cents are not above fifty.
-            cost = round(spend.cost, 9)
-            if cost > limits.cost.lowest:
-                text = "the session has cost ${value:.2f}, above ${limit:.2f}"
-                spend.cost_level = _passed("cost", limits.cost, cost, spend.cost_level, text, news, alerts)
+            _judge_cost(spend, limits, news, alerts)
         else:
             counted = news.first - (news.fate == "idle")  # a heartbeat is no work
             spend.tools += counted
@@ -123,7 +125,9 @@ class Alerts(Processor[Spend | Watch]):
         depth = watch.models if watch.has_models else watch.tools
         if depth > limits.loop_depth.lowest:
             text = f"{{value}} {'model' if watch.has_models else 'tool'} calls in one turn, above {{limit:g}}"
-            watch.depth_level = _passed("loop_depth", limits.loop_depth, depth, watch.depth_level, text, news, alerts)
+            watch.depth_level = _passed(
+                "loop_depth", limits.loop_depth, depth, watch.depth_level, text, news, alerts
+            )
 
     def _revise(self, state: State[Any], evidence: Evidence, alerts: list[Alert]) -> None:
         news = evidence.activity
@@ -150,11 +154,22 @@ class Alerts(Processor[Spend | Watch]):
                 continue
             run = calls[-_repeating_tail(calls, period) :]
             cycle = [call.name for call in calls[-period:]]
-            if len(run) >= period * rule.times and not all(self._polls(name, limits.polling_tools) for name in cycle):
+            if len(run) >= period * rule.times and not all(
+                self._polls(name, limits.polling_tools) for name in cycle
+            ):
                 if _is_new(run[period:], _STUCK):
-                    text = f"{', '.join(cycle)} repeated {rule.times} times with the same arguments and result"
+                    text = (
+                        f"{', '.join(cycle)} repeated {rule.times} times with the same arguments and result"
+                    )
                     alerts.append(_run_alert("no_progress", rule, text, run[-period * rule.times :], news))
                 return
+
+
+def _judge_cost(spend: Spend, limits: Limits, news: Activity | LlmCall, alerts: list[Alert]) -> None:
+    cost = round(max(spend.cost, spend.sealed_cost), 9)  # or ten calls of five cents would be above fifty
+    if cost > limits.cost.lowest:
+        text = "the session has cost ${value:.2f}, above ${limit:.2f}"
+        spend.cost_level = _passed("cost", limits.cost, cost, spend.cost_level, text, news, alerts)
 
 
 def _repeating_tail(calls: list[Call], period: int) -> int:
@@ -162,7 +177,11 @@ def _repeating_tail(calls: list[Call], period: int) -> int:
     length = period
     while length < len(calls):
         a, b = calls[-1 - length], calls[-1 - length + period]
-        if not a.input_print or (a.name, a.input_print, a.output_print) != (b.name, b.input_print, b.output_print):
+        if not a.input_print or (a.name, a.input_print, a.output_print) != (
+            b.name,
+            b.input_print,
+            b.output_print,
+        ):
             break
         length += 1
     return length
@@ -176,11 +195,12 @@ def _is_new(run: list[Call], mark: int) -> bool:
     return new
 
 
-def _alert(rule: str, level: Level, text: str, news: Activity, value: float, limit: float, stop: bool) -> Alert:
-    return Alert(
-        news.session, rule, level, text, news.time, news.trace_id, news.span_id, news.turn_number, news.origin,
-        news.agent, value, limit, stop=stop,
-    )  # fmt: skip
+def _alert(
+    rule: str, level: Level, text: str, news: Activity | LlmCall, value: float, limit: float, stop: bool
+) -> Alert:
+    time = news.time if isinstance(news, Activity) else news.end
+    where = news.trace_id, news.span_id, news.turn_number, news.origin, news.agent
+    return Alert(news.session, rule, level, text, time, *where, value, limit, stop=stop)
 
 
 def _run_alert(name: str, rule: Run, text: str, run: list[Call], news: Activity) -> Alert:
@@ -189,7 +209,15 @@ def _run_alert(name: str, rule: Run, text: str, run: list[Call], news: Activity)
     return alert
 
 
-def _passed(name: str, rule: Threshold, value: float, fired: int, text: str, news: Activity, out: list[Alert]) -> int:
+def _passed(
+    name: str,
+    rule: Threshold,
+    value: float,
+    fired: int,
+    text: str,
+    news: Activity | LlmCall,
+    out: list[Alert],
+) -> int:
     """Fire the levels that `value` has newly passed, and return how many have fired."""
     for number, (level, limit) in enumerate(zip(_LEVELS, (rule.warning, rule.critical), strict=True), 1):
         if limit and value > limit and number > fired:

@@ -3,7 +3,7 @@
 from heapq import heappush
 
 from spanloom_processors import ids
-from spanloom_processors.events import GUESS, Event, LlmEvent, ToolEvent
+from spanloom_processors.events import GUESS, Event, Fate, LlmEvent, ToolEvent
 from spanloom_processors.processor import Evidence
 from spanloom_processors.records import Activity
 from spanloom_processors.stitch.merging import add_llm_part, add_tool_part
@@ -22,7 +22,9 @@ def call_key(event: Event) -> str | None:
 
 def new_call(book: Book, key: str, event: ToolEvent) -> OpenCall:
     span_id = event.observed.span_id if event.observed else ids.span_id(book.scope, key)
-    call = OpenCall(key, span_id, event.time, event.turn, event.agent, event.within, book.now, 0, "", 0, [event])
+    call = OpenCall(
+        key, span_id, event.time, event.turn, event.agent, event.within, book.now, 0, "", 0, [event]
+    )
     book.items[key] = book.running[key] = call
     return call
 
@@ -121,8 +123,9 @@ def hear_llm(book: Book, key: str, event: LlmEvent) -> None:
     turn = _wake_parents(book, call, event)
     if not call.told and event.rank != GUESS:
         call.told = 2
+        fate: Fate = "failed" if event.error else "succeeded"
         news = Activity(
-            book.session, "llm", "failed" if event.error else "succeeded", event.model or "unknown", event.time,
+            book.session, "llm", fate, event.model or "unknown", event.time,
             book.head.origin, turn.trace_id, call.span_id, likely_number(book, turn), call.agent,
             duration=event.time - start, error=event.error, provider=event.provider, usage=event.usage,
             variant=event.variant, cost=event.cost, cost_source=None if event.cost is None else "reported",

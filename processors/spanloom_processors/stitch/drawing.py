@@ -30,7 +30,17 @@ def _call(book: Book, kind: type[Call], work: OpenCall | OpenLlm) -> tuple[Call,
     if not turn.number:
         fix_number(book, turn, work.time)
     call = kind(
-        book.session, work.key, origin, "", 0, 0, turn.trace_id, work.span_id, root_of(turn), turn.key, turn.number
+        book.session,
+        work.key,
+        origin,
+        "",
+        0,
+        0,
+        turn.trace_id,
+        work.span_id,
+        root_of(turn),
+        turn.key,
+        turn.number,
     )
     if work.agent:
         agent = book.agents[work.agent]
@@ -99,8 +109,8 @@ def turn_record(book: Book, turn: OpenTurn) -> Turn:
     start = min(turn.start, prompt.time) if prompt else turn.start
     record = Turn(
         book.session, turn.key, origin, origin.agent or "agent", start, max(start, turn.last), turn.trace_id,
-        root_of(turn), b"", turn.key, turn.number, observed=turn.observed is not None, announced=turn.announced,
-        input=prompt.input if prompt else "",
+        root_of(turn), b"", turn.key, turn.number, observed=turn.observed is not None,
+        announced=turn.announced, input=prompt.input if prompt else "",
     )  # fmt: skip
     end = turn.end
     if end and end.time >= turn.last_start:
@@ -140,4 +150,6 @@ def session_marker(book: Book) -> Opened:
     head = book.head
     trace, root = ids.session_root(book.tenant, book.session)
     name = head.origin.agent or "agent"
-    return Opened(book.session, "", head.origin, name, head.start, head.start, trace, root, b"", "", 0, kind="session")
+    return Opened(
+        book.session, "", head.origin, name, head.start, head.start, trace, root, b"", "", 0, kind="session"
+    )

@@ -29,10 +29,18 @@ from spanloom_processors.stitch.placing import (
     tell_turn,
     turn_under,
 )
-from spanloom_processors.stitch.state import HEAD, LOOSE_END, PROMPT, REPEAT, Book, LooseEnd, OpenCall, OpenTurn
+from spanloom_processors.stitch.state import (
+    HEAD,
+    LOOSE_END,
+    PROMPT,
+    REPEAT,
+    SKEW,
+    Book,
+    LooseEnd,
+    OpenCall,
+    OpenTurn,
+)
 from spanloom_processors.stitch.subagents import hear_agent
-
-_SAME_PROMPT = 2 * 10**9  # a hook and a log of one prompt are stamped no further apart
 
 
 def wanted(book: Book, events: list[Event]) -> set[str]:
@@ -123,7 +131,9 @@ def _note(book: Book, event: Event) -> None:
     if not head.start:
         trace, root = ids.session_root(book.tenant, book.session)
         name = head.origin.agent
-        book.out.append(Activity(book.session, "session", "running", name, event.time, head.origin, trace, root, 0))
+        book.out.append(
+            Activity(book.session, "session", "running", name, event.time, head.origin, trace, root, 0)
+        )
     if not head.start or event.time < head.start:
         head.start = event.time
     if event.time > head.last:
@@ -164,9 +174,9 @@ def _turn_prompted_by(book: Book, event: TurnStarted) -> OpenTurn | None:
     key = ids.TURN + event.turn if event.turn else GUESSED + event.id
     if key not in book.items and key not in book.aliases:
         # Logs may have told this turn, and had it numbered, while its hooks were held up.
-        twin = latest_before(book, event.time + _SAME_PROMPT)
+        twin = latest_before(book, event.time + SKEW)
         logged = twin and twin.number and twin.guessed and not twin.implied and not twin.alias
-        if twin and logged and event.time - twin.start < _SAME_PROMPT:
+        if twin and logged and event.time - twin.start < SKEW:
             _name_also(book, twin, key)
     return turn_under(book, key)
 

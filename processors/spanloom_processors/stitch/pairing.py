@@ -9,7 +9,7 @@ from spanloom_processors import ids
 from spanloom_processors.events import HOOK, ToolEvent
 from spanloom_processors.stitch.calls import join, new_call, start_settling, tell_tool
 from spanloom_processors.stitch.merging import precedence
-from spanloom_processors.stitch.state import REPEAT, Book, OpenCall
+from spanloom_processors.stitch.state import REPEAT, Book, OpenCall, reach
 
 
 def pair(book: Book, arrived: list[ToolEvent]) -> None:
@@ -25,7 +25,7 @@ def pair(book: Book, arrived: list[ToolEvent]) -> None:
         return
     before = _undo_since(book, min(event.time for event in events.values()), events)
     ordered = sorted(events.values(), key=lambda event: (event.time, event.fate != "running", event.id))
-    book.unnamed_until = max(book.unnamed_until, ordered[-1].time)
+    book.unnamed_until = max(book.unnamed_until, *map(reach, ordered))
 
     for event in ordered:
         if event.rank == HOOK:
@@ -49,7 +49,7 @@ def _undo_since(book: Book, time: int, events: dict[str, ToolEvent]) -> dict[str
     before: dict[str, OpenCall] = {}
     if time <= book.unnamed_until:
         for call in set(book.unnamed.values()):
-            if any(part.time >= time for part in call.parts):
+            if any(reach(part) >= time for part in call.parts):
                 book.remove_call(call)
                 for part in call.parts:
                     events[part.id] = part

@@ -55,7 +55,15 @@ def stop_guessing(book: Book) -> None:
 def tell_turn(book: Book, turn: OpenTurn, time: int, end: TurnEnded | None = None) -> None:
     origin, trace = book.head.origin, turn.trace_id
     news = Activity(
-        book.session, "turn", "running", origin.agent, time, origin, trace, root_of(turn), likely_number(book, turn)
+        book.session,
+        "turn",
+        "running",
+        origin.agent,
+        time,
+        origin,
+        trace,
+        root_of(turn),
+        likely_number(book, turn),
     )
     if end:
         news.fate, news.first = _FATES.get(end.outcome, "succeeded"), False

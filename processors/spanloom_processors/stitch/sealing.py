@@ -37,7 +37,9 @@ class Sweep:
         self.book = book
         self.rules = book.rules
         self.next: int | None = None
-        self.running: defaultdict[str, list[OpenCall]] = defaultdict(list)  # by their turn's or subagent's key
+        self.running: defaultdict[str, list[OpenCall]] = defaultdict(
+            list
+        )  # by their turn's or subagent's key
 
     def run(self) -> None:
         book = self.book
@@ -199,7 +201,12 @@ class Sweep:
         if (turn.end and turn.end.time >= began) or (turn.exported and not running):
             return "end"
         order = self.book.order
-        if order and not turn.observed and order[-1] > (turn.start, turn.key) and (turn.start or turn.exported):
+        if (
+            order
+            and not turn.observed
+            and order[-1] > (turn.start, turn.key)
+            and (turn.start or turn.exported)
+        ):
             return "next_turn"
         if self.book.head.ended >= max(began, turn.start, 1):
             return "session_end"

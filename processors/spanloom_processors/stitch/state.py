@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from spanloom_processors import ids
 from spanloom_processors.events import (
+    HOOK,
     NOBODY,
     AgentEvent,
     Ids,
@@ -31,13 +32,15 @@ REPEAT: Final = Dropped("repeat")
 
 
 class StitchOptions(Options, frozen=True):
-    settle: Annotated[Duration, about("How long a finished unit waits for other sources' accounts of it.")] = (
-        Duration(10)
-    )
+    settle: Annotated[
+        Duration, about("How long a finished unit waits for other sources' accounts of it.")
+    ] = Duration(10)
     turn_idle: Annotated[Duration, about("Silence that ends a turn with no call running.")] = Duration(1800)
     session_idle: Annotated[Duration, about("Silence that ends a session, and all in it.")] = Duration(21600)
     max_open_calls: Annotated[int, about("Calls that one session may have running at once.", ge=1)] = 10_000
-    max_open_units: Annotated[int, about("Unsealed calls, subagents and turns in one session.", ge=1)] = 200_000
+    max_open_units: Annotated[int, about("Unsealed calls, subagents and turns in one session.", ge=1)] = (
+        200_000
+    )
     max_open_sessions: Annotated[int, about("Sessions that may be open at once.", ge=1)] = 1_000_000
 
     def __post_init__(self) -> None:
@@ -151,6 +154,14 @@ class Launcher(Struct, array_like=True, gc=False, tag="l"):
 Item = Head | OpenTurn | OpenAgent | OpenCall | OpenLlm | LooseEnd | Launcher | TurnStarted
 
 
+SKEW: Final = 2 * 10**9  # a hook and a log of one moment are stamped no further apart
+
+
+def reach(part: ToolEvent) -> int:
+    """The latest time at which an event without a call id could change how this one is paired."""
+    return part.time if part.rank == HOOK else part.time + SKEW
+
+
 class Rules:
     """The options, in nanoseconds."""
 
@@ -179,7 +190,9 @@ class Book:
         self.scope = ids.scope(state.tenant, state.session)
         self.items: dict[str, Any] = state.items
         self.changed = state.changed
-        self.head: Head = self.items.setdefault(HEAD, Head())
+        if HEAD not in self.items:
+            self.items[HEAD] = Head()
+        self.head: Head = self.items[HEAD]
         self.now = 0
         self.out: list[Any] = []
         self.sealed: Tombstones = {}
@@ -211,7 +224,7 @@ class Book:
                     self.launching[key] = item
                 if not part.call_id:
                     self.unnamed[part.id] = item
-                    self.unnamed_until = max(self.unnamed_until, part.time)
+                    self.unnamed_until = max(self.unnamed_until, reach(part))
         elif isinstance(item, OpenTurn):
             if item.live:
                 self.live[key] = item

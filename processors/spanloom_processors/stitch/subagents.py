@@ -55,8 +55,9 @@ def hear_agent(book: Book, event: AgentEvent) -> None:
     book.stir(turn)
     if fate and not agent.exported:
         news = Activity(
-            book.session, "agent", fate, agent.name or "subagent", event.time, book.head.origin, turn.trace_id,
-            ids.span_id(book.scope, ids.AGENT + agent.id), likely_number(book, turn), agent.id, not known,
+            book.session, "agent", fate, agent.name or "subagent", event.time, book.head.origin,
+            turn.trace_id, ids.span_id(book.scope, ids.AGENT + agent.id), likely_number(book, turn),
+            agent.id, not known,
         )  # fmt: skip
         book.out.append(news)
 

@@ -39,7 +39,7 @@ class ServiceOptions(Options, frozen=True):
     auth: Annotated[AuthOptions, about("Who may send and read.")] = field(default_factory=AuthOptions)
     pipelines: Annotated[
         dict[str, Pipeline], about("By name: `traces`, `logs` or `metrics`, with `/name` if you like.")
-    ] = {}
+    ] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

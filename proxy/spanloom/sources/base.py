@@ -7,7 +7,7 @@ from msgspec import Struct
 from spanloom_processors.events import Event
 
 Attributes = dict[str, Any]
-"""Values are str, bool, int or float. Arrays and maps are lists and dicts; bytes and empty values are left out."""
+"""Values are str, bool, int, float, list or dict. Bytes and empty values are left out."""
 
 
 class BadItem(Exception):
@@ -59,8 +59,8 @@ class Source:
     """It takes the spans whose names start with one of these."""
     log_prefixes: tuple[str, ...] = ()
 
-    def owns(self, scope: Scope) -> bool:
-        """Whether it takes every span and log under this scope, whatever their names."""
+    def owns(self, scope: Scope, signal: str) -> bool:
+        """Whether it takes every item of this signal under this scope, whatever its name."""
         return False
 
     def span(self, item: Item) -> list[Event]:

@@ -104,7 +104,8 @@ def backlogs(tx: Transaction) -> dict[str, Backlog]:
     """What each consumer has still to deliver."""
     rows = tx.query(
         "SELECT consumer, CAST(COALESCE(SUM(items), 0) AS BIGINT), CAST(COALESCE(SUM(size), 0) AS BIGINT), "
-        "MIN(time) FROM cursors LEFT JOIN log ON log.stream = cursors.stream AND id > position GROUP BY consumer"
+        "MIN(time) FROM cursors LEFT JOIN log ON log.stream = cursors.stream AND id > position "
+        "GROUP BY consumer"
     )
     return {consumer: Backlog(*figures) for consumer, *figures in rows}
 

@@ -36,7 +36,9 @@ def upgrade(tx: Transaction, version: int, dialect: Mapping[str, str]) -> None:
             for statement in filter(str.strip, text.split(";")):
                 tx.execute(statement)
     tx.insert("settings", "name, value", [("fingerprint_key", secrets.token_hex(16))], "DO NOTHING")
-    tx.insert("settings", "name, value", [("version", str(VERSION))], "(name) DO UPDATE SET value = excluded.value")
+    tx.insert(
+        "settings", "name, value", [("version", str(VERSION))], "(name) DO UPDATE SET value = excluded.value"
+    )
 
 
 def fingerprint_key(tx: Transaction) -> bytes:

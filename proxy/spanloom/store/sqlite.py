@@ -102,7 +102,7 @@ class Sqlite(Database):
     def _damaged(self, cause: str) -> UserError:
         return UserError(
             f"the store {self.path} is damaged ({cause}) and was left untouched. Restore it from a backup, "
-            f"salvage it with `sqlite3 {self.path} .recover`, or move {self.path.parent} away to start afresh."
+            f"salvage it with `sqlite3 {self.path} .recover`, or move {self.path.parent} away to start anew."
         )
 
     def _claim(self) -> None:
@@ -135,7 +135,12 @@ class Sqlite(Database):
         migrations.refuse_newer(version, self.location)
         if not tables:
             tx.execute("PRAGMA auto_vacuum = INCREMENTAL")
-        for pragma in ("journal_mode = WAL", "synchronous = FULL", "cache_size = -16000", "temp_store = MEMORY"):
+        for pragma in (
+            "journal_mode = WAL",
+            "synchronous = FULL",
+            "cache_size = -16000",
+            "temp_store = MEMORY",
+        ):
             tx.query(f"PRAGMA {pragma}")
         tx.query("PRAGMA wal_autocheckpoint = 8000")
         if version < migrations.VERSION:

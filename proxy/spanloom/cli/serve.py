@@ -1,0 +1,67 @@
+"""`spanloom serve`."""
+
+import argparse
+import logging
+from dataclasses import replace
+
+import msgspec
+
+from spanloom import service
+from spanloom.config import defaults, loading
+from spanloom.config.model import Component, Config, type_of
+from spanloom.errors import UserError
+
+_log = logging.getLogger(__name__)
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--config", metavar="FILE", help="a YAML config; without it, the defaults")
+    parser.add_argument(
+        "--phoenix", metavar="URL", help="deliver to this Phoenix, like http://127.0.0.1:6006"
+    )
+    parser.add_argument(
+        "--capture", action="store_true", help="keep prompts, responses and tool input and output"
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    return service.run(_serve(args))
+
+
+async def _serve(args: argparse.Namespace) -> int:
+    stop = service.stop_signal()
+    config = _config(args)
+    async with service.running(config) as runtime:
+        for name, address in runtime.addresses.items():
+            _log.info("%s listens on %s", name, address)
+        _log.info(
+            "ready; store %s; exporters: %s", runtime.db.location, ", ".join(config.exporters) or "none"
+        )
+        await stop.wait()
+        _log.info("stopping")
+    return 0
+
+
+def _config(args: argparse.Namespace) -> Config:
+    flags = defaults.from_settings(defaults.settings(args.phoenix, args.capture))
+    if not args.config:
+        return flags
+    config = loading.load(args.config)
+    if args.capture:
+        for name, policy in config.processors.items():
+            if type_of(name) == "content_policy":
+                config.processors[name] = Component(
+                    policy.kind, msgspec.structs.replace(policy.options, **defaults.CAPTURE)
+                )
+    if args.phoenix:
+        pipelines, traces = dict(config.service.pipelines), config.stitching
+        if traces is None or "phoenix" in config.exporters:
+            raise UserError(
+                f"--phoenix needs {args.config} to have a pipeline that stitches, and no `phoenix` exporter"
+            )
+        pipelines[traces] = msgspec.structs.replace(
+            pipelines[traces], exporters=(*pipelines[traces].exporters, "phoenix")
+        )
+        options = msgspec.structs.replace(config.service, pipelines=pipelines)
+        config = replace(config, exporters=config.exporters | flags.exporters, service=options)
+    return config

@@ -1,0 +1,28 @@
+"""The config that `serve`, `demo` and `try` use when they are given no file."""
+
+import json
+from typing import Any
+
+from spanloom.config.loading import parse
+from spanloom.config.model import Config
+
+PROCESSORS = ("content_policy", "stitch", "outcomes", "cost", "summaries", "alerts")
+CAPTURE = {"prompts": "keep", "responses": "keep", "tool_io": "keep"}
+
+
+def settings(phoenix: str | None = None, capture: bool = False) -> dict[str, Any]:
+    processors: dict[str, Any] = {name: {} for name in PROCESSORS}
+    if capture:
+        processors["content_policy"] = CAPTURE
+    exporters = {"phoenix": {"endpoint": phoenix}} if phoenix else {}
+    traces = {"receivers": ["otlp"], "processors": list(PROCESSORS), "exporters": list(exporters)}
+    return {
+        "receivers": {"otlp": {"protocols": {"grpc": {}, "http": {}}}},
+        "processors": processors,
+        "exporters": exporters,
+        "service": {"pipelines": {"traces": traces}},
+    }
+
+
+def from_settings(document: dict[str, Any]) -> Config:
+    return parse(json.dumps(document, ensure_ascii=False).replace("$", "$$"), "the command line")

@@ -1,0 +1,60 @@
+"""Gives each shared call id to one of a tenant's sessions: the one that made the call first.
+
+A fork copies its parent's calls, ids and all. A copy that arrives first loses the id again while it is
+unsealed; once sealed it keeps it, since the call must not be told twice.
+"""
+
+from collections.abc import Callable, Mapping
+
+from spanloom.engine.sessions import Key, OpenSession
+from spanloom.store.database import Transaction
+from spanloom_processors.events import Event, Withdrawn
+from spanloom_processors.stitch.calls import call_key
+
+Claim = tuple[str, str]  # tenant and unit key
+
+
+def settle_claims(
+    tx: Transaction,
+    work: dict[Key, list[Event]],
+    sessions: Mapping[Key, OpenSession],
+    is_new: Callable[[Key, str], bool],
+) -> int:
+    """Take copies out of `work`, add `Withdrawn` for sessions that lose a call, and return how many went."""
+    bids: dict[Claim, tuple[int, int]] = {}  # the earliest time, and its session's number
+    asked: list[tuple[Key, Event, Claim]] = []
+    for key, events in work.items():
+        for event in events:
+            if event.shared and (unit := call_key(event)) and is_new(key, unit):
+                claim, bid = (key[0], unit), (event.time, sessions[key].number)
+                asked.append((key, event, claim))
+                if claim not in bids or bid[0] < bids[claim][0]:
+                    bids[claim] = bid
+    if not bids:
+        return 0
+
+    owners = {claim: number for claim, (_, number) in bids.items()}
+    held = tx.query_each(
+        "SELECT a, b, claims.time, claims.session_no, session_id, "
+        "EXISTS (SELECT 1 FROM units WHERE units.session_no = claims.session_no AND units.key = b) "
+        "FROM wanted CROSS JOIN claims CROSS JOIN session_heads "
+        "WHERE claims.tenant = a AND claims.key = b AND session_heads.session_no = claims.session_no",
+        list(bids),
+    )
+    for tenant, unit, time, number, session_id, sealed in held:
+        if sealed or time <= bids[tenant, unit][0] or number == owners[tenant, unit]:
+            owners[tenant, unit] = number
+            del bids[tenant, unit]
+        else:
+            work.setdefault((tenant, session_id), []).insert(0, Withdrawn(session_id, time, unit))
+    tx.insert(
+        "claims",
+        "tenant, key, time, session_no",
+        [(*claim, *bid) for claim, bid in bids.items()],
+        "(tenant, key) DO UPDATE SET time = excluded.time, session_no = excluded.session_no",
+    )
+
+    copies = {id(event): key for key, event, claim in asked if owners[claim] != sessions[key].number}
+    for key in set(copies.values()):
+        work[key] = [event for event in work[key] if id(event) not in copies]
+    return len(copies)

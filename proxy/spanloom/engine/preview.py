@@ -1,0 +1,24 @@
+"""What is not sealed yet, read from the stored state, so that it needs no running proxy."""
+
+from collections.abc import Sequence
+
+from spanloom.engine.sessions import OpenSession, Sessions
+from spanloom.store.database import Transaction
+from spanloom_processors.records import Sealed
+from spanloom_processors.stitch.processor import Stitch
+from spanloom_processors.stitch.state import StitchOptions
+
+_stitch = Stitch(StitchOptions())
+_reader = Sessions({"stitch": Stitch.item_type})
+
+
+def open_work(tx: Transaction, session_nos: Sequence[int]) -> dict[int, list[Sealed]]:
+    heads = tx.query_each(
+        "SELECT tenant, session_id, session_no FROM wanted CROSS JOIN session_heads "
+        "WHERE session_no = a AND due IS NOT NULL",
+        [(number,) for number in session_nos],
+    )
+    sessions = [OpenSession((tenant, name), number, None, ["stitch"]) for tenant, name, number in heads]
+    _reader.catch_up(tx, sessions)
+    found: dict[int, list[Sealed]] = {number: [] for number in session_nos}
+    return found | {session.number: _stitch.preview(session.states["stitch"]) for session in sessions}

@@ -1,0 +1,144 @@
+"""Sessions' state: cached in memory, and stored as a whole copy followed by each commit's changes.
+
+The changes are folded into a new whole copy once they outweigh it, so writing costs a constant amount for
+each event and loading costs no more than the state's size. Another replica catches up from the same rows.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import msgspec
+
+from spanloom.store.database import Row, Transaction
+from spanloom_processors.processor import State
+
+Key = tuple[str, str]  # tenant and session id
+CACHED = 20_000
+_SLACK = 8192  # bytes of changes that are never worth folding
+
+_encode = msgspec.msgpack.Encoder().encode
+_decode = msgspec.msgpack.Decoder(dict[str, msgspec.Raw]).decode
+
+
+class OpenSession:
+    __slots__ = ("change_bytes", "due", "key", "number", "states", "version", "whole_bytes")
+
+    def __init__(self, key: Key, number: int, due: int | None, names: Iterable[str]) -> None:
+        self.key = key
+        self.number = number
+        self.due = due  # as stored
+        self.states: dict[str, State[Any]] = {name: State(*key) for name in names}
+        self.version = 0
+        self.whole_bytes = 0
+        self.change_bytes = 0
+
+
+class Sessions:
+    def __init__(self, item_types: Mapping[str, Any]) -> None:
+        """`item_types` has each processor's. State of a processor that has left the config is let go."""
+        self._names = list(item_types)
+        self._decoders = {
+            name: msgspec.msgpack.Decoder(dict[str, kind | None]).decode  # type: ignore[valid-type]
+            for name, kind in item_types.items()
+            if kind is not None
+        }
+        self._cache: dict[Key, OpenSession] = {}
+        self._foreign_writes: int | None = None
+
+    def forget(self, keys: Iterable[Key]) -> None:
+        for key in keys:
+            self._cache.pop(key, None)
+
+    def load(self, tx: Transaction, keys: Sequence[Key], create: bool = True) -> dict[Key, OpenSession]:
+        """The sessions as last committed. The caller holds their locks."""
+        seen, self._foreign_writes = self._foreign_writes, tx.foreign_writes()
+        if seen != self._foreign_writes:
+            self._cache.clear()
+        cache = self._cache
+        unsure = keys if self._foreign_writes is None else [key for key in keys if key not in cache]
+        if unsure:
+            self._refresh(tx, unsure, create)
+        found = {key: cache.pop(key) for key in keys if key in cache}
+        cache.update(found)  # now the most recently used
+        return found
+
+    def _refresh(self, tx: Transaction, keys: Sequence[Key], create: bool) -> None:
+        find = (
+            "SELECT tenant, session_id, session_no, due FROM wanted CROSS JOIN session_heads "
+            "WHERE tenant = a AND session_id = b"
+        )
+        heads = tx.query_each(find, keys)
+        stored = len(heads)
+        if missing := sorted(set(keys) - {head[:2] for head in heads}):
+            self.forget(missing)  # erased since we last saw them
+            if create:
+                tx.insert("session_heads", "tenant, session_id", missing)
+                heads += tx.query_each(find, missing)
+        sessions = []
+        for tenant, session_id, number, due in heads:
+            session = self._cache.get((tenant, session_id))
+            if session is None or session.number != number:
+                session = OpenSession((tenant, session_id), number, due, self._names)
+                self._cache[session.key] = session
+            session.due = due
+            sessions.append(session)
+        self.catch_up(tx, sessions[:stored])
+
+    def catch_up(self, tx: Transaction, sessions: Sequence[OpenSession]) -> None:
+        by_number = {session.number: session for session in sessions}
+        rows = tx.query_each(
+            "SELECT session_no, version, whole, data FROM wanted CROSS JOIN session_state "
+            "WHERE session_no = a AND version > b",
+            [(session.number, session.version) for session in sessions],
+        )
+        for number, version, whole, data in sorted(rows, key=lambda row: row[1]):
+            session = by_number[number]
+            session.version = version
+            if whole:
+                session.states = {name: State(*session.key) for name in self._names}
+                session.whole_bytes, session.change_bytes = len(data), 0
+            else:
+                session.change_bytes += len(data)
+            for name, raw in _decode(data).items():
+                if name in self._decoders:
+                    session.states[name].absorb(self._decoders[name](raw))
+
+    def save(self, tx: Transaction, sessions: Iterable[tuple[OpenSession, int | None]]) -> None:
+        """Store each session with its next deadline. One that has none is closed, and leaves the cache."""
+        rows: list[Row] = []
+        folded: list[Row] = []
+        deadlines: list[Row] = []
+        for session, due in sessions:
+            whole = (
+                due is None or not session.version or session.change_bytes > 3 * session.whole_bytes + _SLACK
+            )
+            parts = {}
+            for name, state in session.states.items():
+                if whole:
+                    if state.items:
+                        parts[name] = state.items
+                elif state.changed:
+                    get = state.items.get
+                    parts[name] = {key: get(key) for key in state.changed}
+                state.changed.clear()
+            data = _encode(parts)
+            if whole:
+                session.whole_bytes, session.change_bytes = len(data), 0
+                if session.version:
+                    folded.append((session.number,))
+            else:
+                session.change_bytes += len(data)
+            session.version += 1
+            rows.append((session.number, session.version, int(whole), data))
+            if due != session.due:
+                session.due = due
+                deadlines.append((session.number, due or 0))
+            if due is None:
+                self._cache.pop(session.key, None)
+        tx.query_each("DELETE FROM session_state WHERE session_no IN (SELECT a FROM wanted)", folded)
+        tx.insert("session_state", "session_no, version, whole, data", rows)
+        tx.query_each(
+            "UPDATE session_heads SET due = NULLIF(b, 0) FROM wanted WHERE session_no = a", deadlines
+        )
+        if len(self._cache) > CACHED:
+            self.forget(list(self._cache)[: CACHED // 10 + len(self._cache) - CACHED])

@@ -1,0 +1,192 @@
+"""One transaction: load the touched sessions, run the chain, write state, history and log."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, get_args
+
+from spanloom.engine.chain import Chain
+from spanloom.engine.claims import settle_claims
+from spanloom.engine.sessions import Key, OpenSession, Sessions
+from spanloom.history import writer as history
+from spanloom.store import log
+from spanloom.store.database import Row, Transaction
+from spanloom.store.log import Entry
+from spanloom_processors.events import Event
+from spanloom_processors.processor import Recalled, Refused, Tick
+from spanloom_processors.records import Absorbed, Activity, Alert, Dropped, Opened, Record, Sealed
+from spanloom_processors.stitch.calls import call_key
+
+_TICK = [Tick()]
+_UNITS = frozenset({*get_args(Sealed), Opened})
+_TOMBSTONES = (
+    "SELECT a, b, turn_key, turn_number FROM wanted CROSS JOIN units WHERE session_no = a AND key = b "
+    "UNION ALL SELECT a, b, '', 0 FROM wanted CROSS JOIN absorbed WHERE session_no = a AND key = b"
+)
+
+
+@dataclass
+class Work:
+    events: dict[Key, list[Event]] = field(default_factory=dict)
+    entries: list[Entry] = field(default_factory=list)
+    due: Sequence[Key] = ()  # sessions to tick, in a commit that has nothing else
+
+    def halves(self) -> list["Work"]:
+        """Empty if it cannot be split."""
+        events = [(key, event) for key, batch in self.events.items() for event in batch]
+        if self.entries:
+            return [Work(self.events), Work(entries=self.entries)] if events else []
+        if len(self.due) > 1:
+            return [Work(due=self.due[::2]), Work(due=self.due[1::2])]
+        if len(events) < 2:
+            return []
+        halves = [Work(), Work()]
+        for at, (key, event) in enumerate(events):
+            halves[at >= len(events) // 2].events.setdefault(key, []).append(event)
+        return halves
+
+
+@dataclass
+class Done:
+    records: list[Record] = field(default_factory=list)
+    streams: set[str] = field(default_factory=set)
+    drops: Counter[str] = field(default_factory=Counter)
+    refused: list[Refused] = field(default_factory=list)
+
+
+class Stepper:
+    def __init__(self, chain: Chain, exported: bool, shared: bool) -> None:
+        """`exported`: the stitching pipeline has an exporter. `shared`: other replicas write too."""
+        self.chain = chain
+        self.sessions = Sessions({name: step.item_type for name, step in chain.steps.items()})
+        self.open_sessions = 0  # as last counted, plus those that we have opened since
+        self._exported = exported
+        self._shared = shared
+        self._loaded: list[Key] = []
+
+    def undo(self) -> None:
+        """After a failed commit, memory is ahead of the store."""
+        self.sessions.forget(self._loaded)
+
+    def step(self, tx: Transaction, work: Work, now: int) -> Done:
+        done = Done()
+        entries = list(work.entries)
+        self._loaded = []
+        if work.events or work.due:
+            entries += self._stitch(tx, work, now, done)
+        log.append(tx, entries, now)
+        done.streams = {entry.stream for entry in entries}
+        return done
+
+    def _load(
+        self, tx: Transaction, keys: Sequence[Key], create: bool, also: Sequence[str] = ()
+    ) -> dict[Key, OpenSession]:
+        if self._shared:
+            tx.lock([*(lock_name(key) for key in keys), *also])
+        self._loaded += keys
+        return self.sessions.load(tx, keys, create)
+
+    def _stitch(self, tx: Transaction, work: Work, now: int, done: Done) -> list[Entry]:
+        inputs: dict[Key, list[Any]]
+        if work.due:
+            sessions = self._load(tx, work.due, create=False)
+            inputs = dict.fromkeys(sessions, _TICK)
+        else:
+            sessions, inputs = self._prepare(tx, dict(work.events), done)
+
+        stitch = self.chain.stitch
+        batches: list[tuple[int, str, str, list[Record]]] = []
+        saved: list[tuple[OpenSession, int | None]] = []
+        absorbed: list[Row] = []
+        streams: defaultdict[tuple[str, str], list[Record]] = defaultdict(list)
+        for key, records in inputs.items():
+            session, tenant = sessions[key], key[0]
+            output = self.chain.run(session.states, records, now)
+            head = stitch.head(session.states["stitch"])
+            saved.append((session, head.due))
+            self.open_sessions += (head.due is not None) - (session.due is not None)
+            kept: list[Record] = []
+            lane = log.imported(self.chain.pipeline or "") if head.imported else self.chain.pipeline or ""
+            units, news = streams[lane, tenant], streams["" if head.imported else log.ACTIVITY, tenant]
+            for record in output:
+                kind = type(record)
+                if kind is Activity:
+                    news.append(record)
+                    kept.append(record)
+                elif kind in _UNITS:
+                    if not record.observed:
+                        units.append(record)
+                    kept.append(record)
+                elif kind is Dropped:
+                    done.drops[record.reason] += 1
+                elif kind is Absorbed:
+                    absorbed.append((session.number, record.key))
+                elif kind is Alert:
+                    news.append(record)
+                    kept.append(record)
+                    streams["" if head.imported else log.ALERTS, tenant].append(record)
+                elif kind is Refused:
+                    done.refused.append(record)
+            if kept:
+                batches.append((session.number, tenant, key[1], kept))
+                done.records += kept
+
+        self.sessions.save(tx, saved)
+        tx.insert("absorbed", "session_no, key", absorbed, "DO NOTHING")
+        history.write(tx, batches, now)
+        return [
+            Entry(stream, tenant, "records", len(records), log.encode_records(records))
+            for (stream, tenant), records in streams.items()
+            if stream and records and (self._exported or stream.startswith("#"))
+        ]
+
+    def _prepare(
+        self, tx: Transaction, events: dict[Key, list[Event]], done: Done
+    ) -> tuple[dict[Key, OpenSession], dict[Key, list[Any]]]:
+        """Fetch all that the stitcher will need to know of the past, since it cannot ask."""
+        stitch = self.chain.stitch
+        shared = [(key[0], event) for key, batch in events.items() for event in batch if event.shared]
+        claims = [f"claim:{tenant}:{call_key(event)}" for tenant, event in shared] if self._shared else []
+        limit = stitch.rules.options.max_open_sessions
+        full = self.open_sessions >= limit
+        sessions = self._load(tx, list(events), not full, claims)
+        if full:
+            message = f"{limit} sessions are open (stitch.max_open_sessions)"
+            for key in [key for key in events if key not in sessions]:
+                done.refused += [
+                    Refused(event, "too_many_open_sessions", message) for event in events.pop(key)
+                ]
+
+        asked: list[Row] = []
+        for key, batch in events.items():
+            session = sessions[key]
+            state = session.states["stitch"]
+            if stitch.head(state).has_sealed:
+                asked += [(session.number, unit) for unit in stitch.wanted(state, batch)]
+        tombstones: defaultdict[int, dict[str, tuple[str, int]]] = defaultdict(dict)
+        for number, unit, turn, turn_number in tx.query_each(_TOMBSTONES, asked):
+            tombstones[number][unit] = (turn, turn_number)
+
+        def is_new(key: Key, unit: str) -> bool:
+            session = sessions[key]
+            return unit not in session.states["stitch"].items and unit not in tombstones.get(
+                session.number, ()
+            )
+
+        if shared:
+            if copies := settle_claims(tx, events, sessions, is_new):
+                done.drops["copied"] += copies
+            if losers := [key for key in events if key not in sessions]:
+                sessions |= self._load(tx, losers, create=False)
+
+        inputs: dict[Key, list[Any]] = {}
+        for key, batch in events.items():
+            if batch:
+                recalled = tombstones.get(sessions[key].number)
+                inputs[key] = [Recalled(recalled), *batch] if recalled else batch
+        return sessions, inputs
+
+
+def lock_name(key: Key) -> str:
+    """Whoever changes a session's rows takes this lock first."""
+    return f"session:{key[0]}:{key[1]}"

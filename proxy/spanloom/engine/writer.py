@@ -1,0 +1,224 @@
+"""Queues requests, commits them in groups, and runs the timers."""
+
+import asyncio
+import contextlib
+import logging
+import time
+import traceback
+from collections import deque
+from collections.abc import AsyncIterator, Callable
+from dataclasses import dataclass
+
+from spanloom.config.model import Config
+from spanloom.counters import Counters
+from spanloom.engine.chain import Chain
+from spanloom.engine.preview import open_work
+from spanloom.engine.sessions import Key
+from spanloom.engine.step import Done, Stepper, Work
+from spanloom.errors import Unavailable
+from spanloom.history.tally import tally
+from spanloom.store import migrations
+from spanloom.store.database import Database, Transaction
+from spanloom.store.leases import Leases
+from spanloom.store.log import Bell, Entry
+from spanloom_processors.events import Event
+from spanloom_processors.processor import Refused
+
+_log = logging.getLogger(__name__)
+_GROUP = 4096  # events in one commit, which bounds how long the loop is kept from all else
+_TICKED = 256  # sessions in one commit of the timers
+_RECOUNT = 5 * 10**9
+_POSTPONE = 60 * 10**9
+
+
+@dataclass(slots=True)
+class _Request:
+    tenant: str
+    events: list[Event]
+    entries: list[Entry]
+    answer: asyncio.Future[list[str]]
+
+
+def _count_open(tx: Transaction) -> int:
+    return int(tx.query("SELECT COUNT(*) FROM session_heads WHERE due IS NOT NULL")[0][0])
+
+
+class Engine:
+    open_work = staticmethod(open_work)
+
+    def __init__(
+        self,
+        config: Config,
+        db: Database,
+        bell: Bell,
+        leases: Leases,
+        counters: Counters,
+        clock: Callable[[], int] = time.time_ns,
+    ) -> None:
+        self._db, self._bell, self._leases, self._counters, self._clock = db, bell, leases, counters, clock
+        self._chain = Chain(config, db.read_now(migrations.fingerprint_key))
+        self.policies = self._chain.policies
+        self.trouble = ""
+        pipeline = self._chain.pipeline
+        exported = bool(pipeline and config.service.pipelines[pipeline].exporters)
+        self._stepper = Stepper(self._chain, exported, db.shared)
+        self._settle = self._chain.stitch.rules.settle if pipeline else 0
+        self._queue: deque[_Request] = deque()
+        self._wake = asyncio.Event()
+        self._turn = asyncio.Lock()  # the stepper and its cache serve one commit at a time
+        self._stepper.open_sessions = db.read_now(_count_open)
+        self._counted = clock()
+        # What senders could not deliver while we were away must land before anything is given up on.
+        self._hold_until = clock() + self._settle if self._stepper.open_sessions else 0
+
+    async def open_sessions(self) -> int:
+        return await self._db.read(_count_open)
+
+    @contextlib.asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        tasks = [
+            asyncio.create_task(self._write_forever()),
+            asyncio.create_task(asyncio.to_thread(self._chain.warm)),
+        ]
+        if self._chain.pipeline:
+            tasks.append(asyncio.create_task(self._tick_forever()))
+        try:
+            yield
+        finally:
+            async with self._turn:
+                for task in tasks:
+                    task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
+
+    async def submit(self, tenant: str, events: list[Event], entries: list[Entry]) -> list[str]:
+        """Returns once all is committed, with a message for each event that was refused."""
+        if not events and not entries:
+            return []
+        if events:
+            events = self._chain.screen(tenant, events, self._clock())
+        request = _Request(tenant, events, entries, asyncio.get_running_loop().create_future())
+        self._queue.append(request)
+        self._wake.set()
+        return await request.answer
+
+    async def _write_forever(self) -> None:
+        while True:
+            await self._wake.wait()
+            self._wake.clear()
+            while self._queue:
+                async with self._turn:
+                    await self.write_queued()
+                if self._queue:
+                    await asyncio.sleep(0)
+
+    async def write_queued(self) -> None:
+        requests: list[_Request] = []
+        work, size = Work(), 0
+        while self._queue and size < _GROUP:
+            request = self._queue.popleft()
+            requests.append(request)
+            size += len(request.events) + 1
+            work.entries += request.entries
+            for event in request.events:
+                key = (request.tenant, event.session)
+                if key in work.events:
+                    work.events[key].append(event)
+                else:
+                    work.events[key] = [event]
+        try:
+            refused = {id(refusal.event): refusal.message for refusal in await self._commit(work)}
+        except Unavailable as error:
+            for request in requests:
+                if not request.answer.done():
+                    request.answer.set_exception(Unavailable(str(error), error.retry_after))
+            return
+        for request in requests:
+            if not request.answer.done():  # else its sender has gone
+                messages = [refused[id(e)] for e in request.events if id(e) in refused] if refused else []
+                request.answer.set_result(messages)
+
+    async def _commit(self, work: Work) -> list[Refused]:
+        """A bug costs only what set it off: the work is halved until that stands alone."""
+        try:
+            done = await self._db.write(lambda tx: self._stepper.step(tx, work, self._clock()))
+        except Unavailable as error:
+            self._stepper.undo()
+            self._note_trouble(error)
+            raise
+        except Exception as error:
+            self._stepper.undo()
+            halves = work.halves()
+            if not halves:
+                return await self._give_up(work, error)
+        else:
+            self._account_for(done)
+            return done.refused
+        return [refusal for half in halves for refusal in await self._commit(half)]
+
+    def _note_trouble(self, error: Unavailable) -> None:
+        if not self.trouble:
+            _log.error("%s", error)
+        self.trouble = str(error)
+        self._hold_until = self._clock() + error.retry_after * 10**9 + self._settle
+
+    def _account_for(self, done: Done) -> None:
+        if self.trouble:
+            self.trouble = ""
+            _log.info("the store takes writes again")
+        for stream in done.streams:
+            self._bell.ring(stream)
+        for reason, count in done.drops.items():
+            self._counters.drop(reason, count)
+        for refusal in done.refused:
+            self._counters.drop(refusal.reason)
+        if done.records:
+            tally(self._counters, done.records)
+
+    async def _give_up(self, work: Work, error: Exception) -> list[Refused]:
+        # The exception's own text may quote content.
+        _log.error(
+            "a bug: %s in\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__))
+        )
+        if work.entries:
+            raise Unavailable("the proxy could not store this request") from error
+        if work.due:
+            self._counters.add("spanloom_timer_failures")
+            later = (self._clock() + _POSTPONE, *work.due[0])
+            sql = "UPDATE session_heads SET due = ? WHERE tenant = ? AND session_id = ?"
+            await self._db.write(lambda tx: tx.execute(sql, later))
+            return []
+        self._counters.drop("processing_failed")
+        message = "the proxy failed on this event; its log has the place"
+        return [Refused(events[0], "processing_failed", message) for events in work.events.values()]
+
+    async def _tick_forever(self) -> None:
+        period = min(0.5, max(0.02, self._settle / 1e10))
+        while True:
+            await asyncio.sleep(period)
+            try:
+                if self.trouble:  # a commit shows when it is over, also with no traffic
+                    async with self._turn:
+                        await self._commit(Work())
+                elif await self._leases.holds("timers"):
+                    await self.tick()
+                if self._clock() > self._counted + _RECOUNT:
+                    self._counted = self._clock()
+                    self._stepper.open_sessions = await self.open_sessions()
+            except Unavailable as error:
+                self._note_trouble(error)
+                await asyncio.sleep(1)
+
+    async def tick(self) -> None:
+        """Run the deadlines that are due now."""
+        now = self._clock()
+        if now < self._hold_until:
+            return
+        sql = "SELECT tenant, session_id FROM session_heads WHERE due <= ? ORDER BY due LIMIT 20000"
+        due: list[Key] = await self._db.read(lambda tx: tx.query(sql, (now,)))
+        for at in range(0, len(due), _TICKED):
+            async with self._turn:
+                for _ in range(len(self._queue)):  # what has arrived goes before what it might have changed
+                    if self._queue:
+                        await self.write_queued()
+                await self._commit(Work(due=due[at : at + _TICKED]))
+            await asyncio.sleep(0)

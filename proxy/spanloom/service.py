@@ -1,0 +1,61 @@
+"""Starts the parts of a proxy in order, and stops them in reverse."""
+
+import asyncio
+import gc
+import logging
+import signal
+import sys
+from collections.abc import AsyncIterator, Coroutine
+from contextlib import AsyncExitStack, asynccontextmanager
+from typing import Any, TypeVar
+
+import uvloop
+
+from spanloom.access import Access
+from spanloom.admin import serving as admin
+from spanloom.config.model import Config
+from spanloom.counters import Counters
+from spanloom.engine.writer import Engine
+from spanloom.exporters.delivery import deliver
+from spanloom.receivers import serving as receivers
+from spanloom.runtime import Runtime
+from spanloom.store.leases import Leases
+from spanloom.store.log import Bell
+from spanloom.store.opening import open_database
+
+T = TypeVar("T")
+
+
+@asynccontextmanager
+async def running(config: Config) -> AsyncIterator[Runtime]:
+    """Receivers open last and close first, so that whatever they acknowledge has somewhere to go."""
+    access = Access(config)
+    async with AsyncExitStack() as stack:
+        db = open_database(config.service.storage, serving=True)
+        stack.callback(db.close)
+        bell, leases, counters = Bell(db), Leases(db), Counters()
+        runtime = Runtime(
+            config, db, bell, leases, counters, access, Engine(config, db, bell, leases, counters)
+        )
+        await stack.enter_async_context(deliver(runtime))
+        await stack.enter_async_context(runtime.engine.running())
+        await stack.enter_async_context(receivers.serve(runtime))
+        await stack.enter_async_context(admin.serve(runtime))
+        yield runtime
+
+
+def stop_signal() -> asyncio.Event:
+    stop = asyncio.Event()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        asyncio.get_running_loop().add_signal_handler(number, stop.set)
+    return stop
+
+
+def run(main: Coroutine[Any, Any, T]) -> T:
+    """Run a proxy's coroutine, with the process set up for it."""
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    logging.getLogger("spanloom").setLevel(logging.INFO)
+    sys.setswitchinterval(0.001)  # readers in threads give up the GIL at every row
+    gc.freeze()
+    gc.set_threshold(50_000, 20, 100)  # a batch makes many objects and no cycles
+    return uvloop.run(main)

@@ -1,0 +1,152 @@
+"""Reads values that senders type loosely. What cannot be read counts as not told."""
+
+import re
+from hashlib import blake2b
+from typing import Any, Final
+
+import msgspec
+
+from spanloom.sources.base import Attributes, BadItem, Item
+from spanloom_processors.events import Origin, Usage
+
+MAX_ID: Final = 256
+MAX_COUNT: Final = 10**12
+MAX_MILLISECONDS: Final = 366 * 86_400_000
+
+_LABELS: Final = tuple(
+    f"kestrel.{name}" for name in ("agent_did", "feature_name", "orchestrator", "repo", "run_id", "stage")
+)
+_ORIGIN_KEYS: Final = frozenset({"service.name", "openinference.project.name", "user.id", *_LABELS})
+_FLAGS: Final = {"true": True, "1": True, "false": False, "0": False}
+# An escaped backslash and a whole pair are matched too, so that neither is mistaken for what is bad.
+_UNSTORABLE: Final = re.compile(
+    r"\\(?:\\|ud[89ab]\w\w\\ud[c-f]\w\w|(ud[89a-f][0-9a-f]{2}|u0000))", re.IGNORECASE
+)
+_encode = msgspec.json.Encoder().encode
+
+
+def text(value: Any) -> str:
+    """Text as it is, and anything else as JSON."""
+    if type(value) is str:
+        return value
+    return "" if value is None else _encode(value).decode()
+
+
+def identifier(value: Any) -> str:
+    """Ids become keys in the store, so a very long one is swapped for its hash."""
+    if type(value) is not str:
+        value = text(value)
+    return str(value if len(value) <= MAX_ID else blake2b(value.encode(), digest_size=16).hexdigest())
+
+
+def session_id(value: Any) -> str:
+    session = text(value)
+    if not session:
+        raise BadItem("no_session", "it has no session id")
+    if len(session) > MAX_ID:
+        raise BadItem("bad_session", f"its session id is over {MAX_ID} characters")
+    return session
+
+
+def number(value: Any, most: float = MAX_COUNT) -> float | None:
+    """A number from 0 to `most`, which may be written as text."""
+    if value is None or type(value) is bool:
+        return None
+    try:
+        found = float(value)
+    except (TypeError, ValueError, OverflowError):
+        return None
+    return found if 0 <= found <= most else None
+
+
+def count(value: Any) -> int | None:
+    found = number(value)
+    return None if found is None else int(found)
+
+
+def nanoseconds(milliseconds: Any) -> int | None:
+    found = number(milliseconds, MAX_MILLISECONDS)
+    return None if found is None else round(found * 1e6)
+
+
+def began(end: int, milliseconds: Any) -> int:
+    return max(1, end - (nanoseconds(milliseconds) or 0))
+
+
+def flag(value: Any) -> bool | None:
+    if value is None or type(value) is bool:
+        return value
+    return _FLAGS.get(str(value).strip().lower())
+
+
+def mapping(value: Any) -> Attributes:
+    return value if type(value) is dict else {}
+
+
+def parse_json(source: str) -> Any:
+    """None if it is not JSON. A NUL, or half of a character that JavaScript cut in two, becomes U+FFFD."""
+    if "\\u" in source:
+        source = _UNSTORABLE.sub(lambda match: r"\ufffd" if match[1] else match[0], source)
+    try:
+        return msgspec.json.decode(source.removeprefix("\ufeff"))
+    except (msgspec.DecodeError, RecursionError):
+        return None
+
+
+def origin_of(item: Item) -> Origin:
+    """From the span's attributes, else the resource's."""
+    scope = item.scope
+    if _ORIGIN_KEYS.isdisjoint(item.attributes):
+        origin: Origin | None = scope.memo.get(Origin)
+        if origin is None:
+            origin = scope.memo[Origin] = _origin(scope.resource)
+        return origin
+    return _origin(scope.resource | item.attributes)
+
+
+def _origin(attributes: Attributes) -> Origin:
+    agent = text(attributes.get("service.name"))
+    return Origin(
+        "" if agent.startswith("unknown_service") else agent,  # what an SDK says when it was told nothing
+        text(attributes.get("openinference.project.name")),
+        text(attributes.get("user.id")),
+        labels=tuple((key, text(attributes[key])) for key in _LABELS if attributes.get(key)),
+    )
+
+
+def usage(
+    prompt: Any,
+    completion: Any,
+    read: Any = None,
+    write: Any = None,
+    write_1h: Any = None,
+    reasoning: Any = None,
+) -> Usage | None:
+    """A whole that is smaller than its parts left them out, so they are added to it."""
+    counts = [count(value) for value in (prompt, completion, read, write, reasoning)]
+    if counts == [None] * 5:
+        return None
+    given, made, cached, written, thought = (value or 0 for value in counts)
+    long_lived = count(write_1h)
+    written = max(written, long_lived or 0)
+    if cached + written > given:
+        given += cached + written
+    if thought > made:
+        made += thought
+    return Usage(given, made, cached, written, long_lived, thought)
+
+
+def token_usage(attributes: Attributes) -> Usage | None:
+    """From OpenInference's counts."""
+    get = attributes.get
+    prompt, completion = get("llm.token_count.prompt"), get("llm.token_count.completion")
+    if prompt is None and (total := count(get("llm.token_count.total"))) is not None:
+        prompt = max(0, total - (count(completion) or 0))
+    return usage(
+        prompt,
+        completion,
+        get("llm.token_count.prompt_details.cache_read"),
+        get("llm.token_count.prompt_details.cache_write"),
+        get("spanloom.token_count.cache_write_1h"),
+        get("llm.token_count.completion_details.reasoning"),
+    )

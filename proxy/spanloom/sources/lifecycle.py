@@ -1,0 +1,152 @@
+"""Lifecycle spans: one span for each event, from an emitter that keeps no state."""
+
+from collections.abc import Callable
+from typing import Any, Final
+
+from msgspec.structs import replace
+
+from spanloom.sources import claude_hooks, codex, gemini
+from spanloom.sources.base import Attributes, BadItem, Ignored, Item, Source
+from spanloom.sources.fields import (
+    flag,
+    identifier,
+    nanoseconds,
+    number,
+    origin_of,
+    parse_json,
+    session_id,
+    text,
+    token_usage,
+)
+from spanloom.sources.hooks import Hook
+from spanloom_processors.events import (
+    HOOK,
+    TRANSCRIPT,
+    AgentEvent,
+    Event,
+    LlmEvent,
+    SessionEvent,
+    ToolEvent,
+    TurnEnded,
+    TurnOutcome,
+    TurnStarted,
+)
+
+_HOOKS: Final[dict[str, Callable[[Hook], list[Event]]]] = {
+    "claude-code": claude_hooks.events,
+    "codex": codex.hook_events,
+    "gemini-cli": gemini.hook_events,
+}
+_KINDS: Final[dict[str, type[Event]]] = {
+    "lifecycle.session.start": SessionEvent,
+    "lifecycle.session.end": SessionEvent,
+    "lifecycle.turn.start": TurnStarted,
+    "lifecycle.turn.end": TurnEnded,
+    "lifecycle.agent.start": AgentEvent,
+    "lifecycle.agent.end": AgentEvent,
+    "lifecycle.tool.start": ToolEvent,
+    "lifecycle.tool.end": ToolEvent,
+    "lifecycle.tool.denied": ToolEvent,
+    "lifecycle.llm.call": LlmEvent,
+}
+_OUTCOMES: Final[dict[str, TurnOutcome]] = {"failed": "failed", "interrupted": "interrupted"}
+
+
+class Lifecycle(Source):
+    span_prefixes = ("lifecycle.",)
+
+    def span(self, item: Item) -> list[Event]:
+        kind = _KINDS.get(item.name)
+        if kind is None:
+            if item.name == "lifecycle.hook":
+                return _hook(item)
+            raise BadItem(
+                "unknown_lifecycle_span", "its name starts with `lifecycle.` but is not one of ours"
+            )
+        attributes, resource = item.attributes, item.scope.resource
+        get = attributes.get
+        session = session_id(get("session.id") or resource.get("session.id"))
+        event = kind(session, item.start, item.span_id.hex(), origin_of(item), HOOK)
+        if (turn := get("turn.id")) is not None:
+            event.turn = identifier(turn)
+        if (agent := get("agent.id")) is not None:
+            event.agent = identifier(agent)
+        if "spanloom.import" in resource:
+            event.imported = event.shared = True
+            event.rank = TRANSCRIPT
+
+        if type(event) is ToolEvent:
+            _read_tool(event, item)
+        elif type(event) is LlmEvent:
+            _read_llm(event, item)
+        elif type(event) is TurnStarted:
+            event.input = text(get("input.value"))
+        elif type(event) is TurnEnded:
+            event.outcome = _OUTCOMES.get(text(get("turn.outcome")).lower(), "completed")
+            event.output = text(get("output.value"))
+        elif type(event) is AgentEvent:
+            _read_agent(event, item.name, attributes)
+        elif type(event) is SessionEvent:
+            event.ended = item.name == "lifecycle.session.end"
+        return [event]
+
+
+def _read_tool(event: ToolEvent, item: Item) -> None:
+    get = item.attributes.get
+    event.name = text(get("tool.name"))
+    event.call_id = identifier(get("tool.call_id", ""))
+    event.input = text(get("input.value", ""))
+    if item.name == "lifecycle.tool.end":
+        event.output = text(get("output.value", ""))
+        event.duration = nanoseconds(get("tool.duration_ms"))
+        if flag(get("tool.success", True)) is False:
+            event.fate = "failed"
+            event.error = text(get("tool.error"))
+        else:
+            event.fate = "idle" if flag(get("tool.idle")) else "succeeded"
+    elif item.name == "lifecycle.tool.denied":
+        event.fate = "refused"
+        event.denied_by = text(get("tool.denied_by"))
+
+
+def _read_llm(event: LlmEvent, item: Item) -> None:
+    get = item.attributes.get
+    event.start, event.time = item.start, item.end
+    event.request_id = identifier(get("llm.request_id", ""))
+    event.model = text(get("llm.model_name"))
+    event.provider = text(get("llm.provider"))
+    event.usage = token_usage(item.attributes)
+    event.cost = number(get("llm.cost.total"))
+    event.error = text(get("llm.error"))
+    event.input = text(get("input.value"))
+    event.output = text(get("output.value"))
+    variant = ((name, get(f"llm.{name}")) for name in ("processing", "service_tier", "speed"))
+    event.variant = tuple((name, text(value)) for name, value in variant if value)
+
+
+def _read_agent(event: AgentEvent, span_name: str, attributes: Attributes) -> None:
+    event.phase = "start" if span_name == "lifecycle.agent.start" else "end"
+    event.name = text(attributes.get("agent.name"))
+    event.call_id = identifier(attributes.get("tool.call_id"))
+    event.output = text(attributes.get("output.value"))
+    # Without an id of its own, what its start and end have in common will do.
+    event.agent = event.agent or event.call_id or identifier(f"{event.name or 'subagent'}@{event.turn}")
+
+
+def _hook(item: Item) -> list[Event]:
+    get = item.attributes.get
+    source = text(get("hook.source"))
+    if source not in _HOOKS:
+        raise BadItem("unknown_hook_source", f"hook.source must be one of {', '.join(_HOOKS)}")
+    payload: Any = parse_json(text(get("hook.payload")))
+    if type(payload) is not dict:
+        raise BadItem("bad_hook_payload", "hook.payload is not a JSON object")
+    name = payload.get("hook_event_name")
+    if type(name) is not str:
+        raise Ignored("unknown_hook_event")
+    origin = origin_of(item)
+    session = session_id(
+        get("session.id") or payload.get("session_id") or item.scope.resource.get("session.id")
+    )
+    origin = origin if origin.agent else replace(origin, agent=source)
+    return _HOOKS[source](Hook(name, payload, session, item.start, item.span_id.hex(), origin))
