@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from operator import attrgetter
 from typing import Any
 
-from msgspec import Struct
-
+from spanloom.intake.batch import Batch, count, points
 from spanloom.intake.items import attributes_of, log_item, span_item
 from spanloom.intake.split import Split, adapter_bug
 from spanloom.otlp.signals import Signal
@@ -13,26 +12,6 @@ from spanloom.sources.base import BadItem, Scope, Source
 from spanloom_processors.content_policy.memo import Memo
 
 _name = attrgetter("name")
-
-
-class Run(Struct, gc=False):
-    """The unclaimed items of one instrumentation scope."""
-
-    resource_index: int
-    scope_index: int
-    scope: Scope
-    positions: Sequence[int]  # of each item in its scope
-    items: list[Any]
-
-
-def points(metric: Any) -> int:
-    kind = metric.WhichOneof("data")
-    return len(getattr(metric, kind).data_points) if kind else 0
-
-
-def count(signal: Signal, items: Sequence[Any]) -> int:
-    """In the unit that OTLP and the Collector count."""
-    return sum(map(points, items)) if signal.name == "metrics" else len(items)
 
 
 class Claims:
@@ -47,33 +26,32 @@ class Claims:
             lambda name: next((s for s in sources if name.startswith(s.log_prefixes)), None)
         )
 
-    def consume(self, signal: Signal, request: Any, split: Split) -> list[Run]:
-        runs = []
-        for resource_index, resource_block in enumerate(getattr(request, signal.resources)):
-            resource = None
-            for scope_index, block in enumerate(getattr(resource_block, signal.scopes)):
-                items = getattr(block, signal.items)[:]
+    def consume(self, batch: Batch) -> None:
+        """Adapt what is claimed in the batch's request, and add the rest to the batch."""
+        signal, split = batch.signal, batch.split
+        for resource_index, resource_block in enumerate(getattr(batch.request, signal.resources)[:]):
+            blocks = getattr(resource_block, signal.scopes)[:]
+            try:
+                resource = attributes_of(resource_block.resource.attributes)
+            except BadItem as error:
+                total = sum(count(signal, getattr(block, signal.items)) for block in blocks)
+                split.items += total
+                split.reject(error, total)
+                continue
+            for scope_index, block in enumerate(blocks):
+                scope, items = Scope(resource, block.scope.name), getattr(block, signal.items)[:]
                 split.items += count(signal, items)
-                try:
-                    if resource is None:
-                        resource = attributes_of(resource_block.resource.attributes)
-                    scope = Scope(resource, block.scope.name)
-                    left = self._unclaimed(signal, scope, items, split)
-                except BadItem as error:
-                    split.reject(error, count(signal, items))
-                    continue
-                if left:
-                    kept = items if len(left) == len(items) else [items[position] for position in left]
-                    runs.append(Run(resource_index, scope_index, scope, left, kept))
-        return runs
+                if left := self._unclaimed(signal, scope, items, split):
+                    batch.add(resource_index, scope_index, scope, items, left)
 
     def _unclaimed(self, signal: Signal, scope: Scope, items: list[Any], split: Split) -> Sequence[int]:
         if signal.name == "metrics":
             return self._named(items, split)
         try:
-            owner = next((source for source in self._sources if source.owns(scope)), None)
+            owner = next((source for source in self._sources if source.owns(scope, signal.name)), None)
         except Exception as error:
-            raise adapter_bug(error) from None
+            split.reject(adapter_bug(error), len(items))
+            return ()
         return (self._spans if signal.name == "traces" else self._logs)(scope, owner, items, split)
 
     def _spans(self, scope: Scope, owner: Source | None, spans: list[Any], split: Split) -> Sequence[int]:
