@@ -1,0 +1,1 @@
+"""`spanloom import`: past transcripts, told again as lifecycle spans."""
