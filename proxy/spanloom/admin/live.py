@@ -1,6 +1,6 @@
 """The live feed, as server-sent events.
 
-Each reader follows the log from its own place and holds nothing in memory, so a slow one costs ingest nothing.
+Each reader follows the log from its own place and has no queue, so a slow one costs ingest nothing.
 """
 
 import asyncio

@@ -23,7 +23,7 @@ _HELP = {
     "spanloom_dropped": "Items left out, by reason.",
     "spanloom_tool_calls": "Sealed tool calls.",
     "spanloom_llm_calls": "Sealed model calls.",
-    "spanloom_unpriced_llm_calls": "Model calls that used tokens and have no price.",
+    "spanloom_unpriced_llm_calls": "Model calls whose price is unknown.",
     "spanloom_tokens": "Tokens. Input includes both cache kinds, and output includes reasoning.",
     "spanloom_cost_usd": "The cost of the model calls that have a price.",
     "spanloom_turns": "Sealed turns.",

@@ -36,8 +36,8 @@ class Tokens(Struct, gc=False):
 class Spend(Struct, gc=False):
     """Model calls added up.
 
-    `cost` is null until one call has a price. It is `partial` if `unpriced` calls used tokens and have none,
-    and `estimated` if some price was worked out from incomplete facts.
+    `cost` is null until one call has a price. It is `partial` if it leaves out `unpriced` calls, and
+    `estimated` if some price was worked out from incomplete facts.
     """
 
     calls: int
@@ -171,14 +171,14 @@ class AlertDetail(Struct):
     calls: list[Span]
 
 
-class CostReport(Page[Share]):
+class CostReport(Page[Share], kw_only=True):
     """Dearest first, but days and hours (UTC) in order. `total` covers every page."""
 
-    total: Spend | None = None
+    total: Spend
 
 
 class Series(Struct):
-    """A cost for each of the report's `times`: null where no call had a price. A null `key` is all the rest."""
+    """A cost for each of `times`: null where no call had a price. A null `key` is all the rest."""
 
     key: str | None
     costs: list[float | None]
@@ -195,7 +195,7 @@ class CostSeries(Struct):
 
 
 class ToolStats(Struct, gc=False):
-    """`failure_rate` is of the calls that ran. The mean is exact; percentiles come from a coarse histogram."""
+    """`failure_rate` is of the calls that ran. The mean is exact; the percentiles are estimates."""
 
     name: str
     counts: ToolCounts
@@ -245,7 +245,7 @@ class Lane(Struct, gc=False):
 
 
 class Timeline(Page[Bar]):
-    """Newest first. The first page also has unsealed work, and what began before `since` and reaches into it."""
+    """Newest first. The first page also has unsealed work, and what was under way at `since`."""
 
     sessions: list[Lane] = []
 

@@ -51,7 +51,7 @@ def report(tx: Transaction, tenant: str, question: CostQuestion) -> CostReport:
     items = [Share(labels[key], spend(figures)) for key, *figures in rows[: page.limit]]
     whole = not page.skipped and not page.next(rows)
     total = [sum(row[place] for row in rows) for place in range(1, len(measures.USAGE) + 1)]
-    return CostReport(items, page.next(rows), spend(total if whole else everything.rows(tx)[0]))
+    return CostReport(items, page.next(rows), total=spend(total if whole else everything.rows(tx)[0]))
 
 
 def series(tx: Transaction, tenant: str, question: SeriesQuestion) -> CostSeries:

@@ -40,8 +40,8 @@ class EventsQuestion(Question, kw_only=True):
 
 def turns(tx: Transaction, session: Head, open_work: OpenWork, question: TurnsQuestion) -> Page[TurnItem]:
     [first] = place_of(question.cursor, tuple[Whole]) or [question.turn]
-    which = f"kind = 'turn' AND session_no = ? AND turn_number >= ? ORDER BY turn_number LIMIT {question.limit + 1}"
-    found = spans.sealed(tx, which, (session.no, first))
+    which = "kind = 'turn' AND session_no = ? AND turn_number >= ? ORDER BY turn_number LIMIT ?"
+    found = spans.sealed(tx, which, (session.no, first, question.limit + 1))
     found += [
         u for u in spans.unsealed(tx, open_work, [session.no]) if u.kind == "turn" and u.turn_number >= first
     ]
@@ -110,10 +110,11 @@ def _turn_period(tx: Transaction, session_no: int, number: int) -> tuple[int, in
     """When the turn's sealed units start, the first and the last."""
     [(first, last)] = tx.query(
         "SELECT MIN(first_start), MAX(last_start) FROM ("
-        "SELECT first_start, last_start FROM turn_rollups WHERE session_no = ? AND turn_number = ? UNION ALL "
-        "SELECT start_time, end_time FROM units WHERE kind = 'turn' AND session_no = ? AND turn_number = ? UNION ALL "
-        f"SELECT start_time, start_time FROM units WHERE {UNFOLDED} AND session_no + 0 = ? AND turn_number = ?"
-        ") parts",
+        "SELECT first_start, last_start FROM turn_rollups WHERE session_no = ? AND turn_number = ? "
+        "UNION ALL SELECT start_time, end_time FROM units "
+        "WHERE kind = 'turn' AND session_no = ? AND turn_number = ? "
+        "UNION ALL SELECT start_time, start_time FROM units "
+        f"WHERE {UNFOLDED} AND session_no + 0 = ? AND turn_number = ?) parts",
         (session_no, number) * 3,
     )
     return first or 0, last or 0

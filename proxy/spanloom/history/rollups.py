@@ -59,10 +59,12 @@ def fold(tx: Transaction, at_least: int = 1) -> None:
     for rollup, counted in (COST, measures.USAGE), (TOOLS, measures.TOOLS):
         if _apply(tx, rollup, tail, "+"):
             tx.execute(
-                f"INSERT INTO turn_rollups (session_no, turn_number, first_start, last_start, {', '.join(counted)}) "
+                "INSERT INTO turn_rollups (session_no, turn_number, first_start, last_start, "
+                f"{', '.join(counted)}) "
                 "SELECT session_no + 0, turn_number, MIN(start_time), MAX(start_time), "
-                f"{', '.join(measures.sums(counted.values()))} FROM units WHERE {tail} AND kind = '{rollup.kind}' "
-                "GROUP BY 1, 2 ON CONFLICT (session_no, turn_number) DO UPDATE SET "
+                f"{', '.join(measures.sums(counted.values()))} FROM units "
+                f"WHERE {tail} AND kind = '{rollup.kind}' GROUP BY 1, 2 "
+                "ON CONFLICT (session_no, turn_number) DO UPDATE SET "
                 f"{measures.widening('turn_rollups', 'first_start', 'last_start')}, "
                 f"{measures.adding('turn_rollups', counted)}"
             )

@@ -44,7 +44,7 @@ STATUS_OF: Final[dict[Fate, dict[Outcome | None, Status]]] = {
 
 def _row(no: int, tenant: str, kind: str, status: Status, unit: Unit, own: Row) -> Row:
     origin = unit.origin
-    return (
+    shared = (
         no, tenant, kind, status, unit.name, unit.start, unit.end, unit.turn_number,
         origin.project, origin.agent, origin.user or origin.anonymous_user, unit.agent, unit.agent_name,
         unit.span_id.hex(), unit.trace_id.hex(), unit.parent_id.hex(), unit.key, unit.turn,
@@ -66,7 +66,7 @@ def llm_row(no: int, tenant: str, call: LlmCall) -> Row:
             tokens = tuple(min(max(count, 0), _MOST_TOKENS) for count in tokens)
     if cost is not None and not 0 <= cost <= MOST_DOLLARS:
         cost = None
-    unpriced = cost is None and any(tokens)
+    unpriced = cost is None and (usage is not None or not call.error)
     own = (
         (call.end - call.start) / 1e6, call.request_id, call.error, call.input, call.output, call.provider,
         call.cost_source or "", *tokens, cost, int(unpriced), int(call.estimated),

@@ -1,6 +1,7 @@
 """Lists of sessions, and one session."""
 
 import re
+from contextlib import suppress
 from typing import Annotated, Any, Literal, NamedTuple
 
 from spanloom.history import costs, measures, stops
@@ -61,8 +62,19 @@ def head(tx: Transaction, tenant: str, session_id: str) -> Head:
     return Head(*found[0])
 
 
+def beginning_with(tx: Transaction, tenant: str, start: str) -> Head:
+    """The session of this id, or else the only one whose id starts so."""
+    with suppress(NotFound):
+        return head(tx, tenant, start)
+    sql = "SELECT session_id FROM session_totals WHERE SUBSTR(session_id, 1, ?) = ? AND tenant || '' = ?"
+    found = tx.query(f"{sql} LIMIT 2", (len(start), start, tenant))
+    if len(found) > 1:
+        raise BadQuestion(f"more than one session's id starts with {start!r}")
+    return head(tx, tenant, found[0][0] if found else start)
+
+
 def matching(tenant: str, question: PagedFilters, by_time: bool = False) -> Where:
-    """Sessions that overlap the period. Unless asked `by_time`, SQLite does best to read the table in order."""
+    """Sessions that overlap the period. Unless `by_time`, SQLite is kept off the index by time."""
     where = Where("tenant = ?" if by_time else "tenant || '' = ?", tenant)
     if question.since is not None or question.until is not None:
         where.add("last_time >= ? AND start_time < ?", *question.period)
@@ -98,7 +110,8 @@ def listing(tx: Transaction, tenant: str, question: SessionsQuestion) -> Page[Se
 
 
 def items(tx: Transaction, session_nos: list[int]) -> list[SessionItem]:
-    source = f"FROM session_totals s LEFT JOIN stops USING (session_no) WHERE session_no IN ({numbers(session_nos)})"
+    source = "FROM session_totals s LEFT JOIN stops USING (session_no) "
+    source += f"WHERE session_no IN ({numbers(session_nos)})"
     found = {row[0]: _item(row) for row in fetch(tx, _COLUMNS, source)}
     return [found[no] for no in session_nos]
 

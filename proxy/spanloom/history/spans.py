@@ -60,9 +60,9 @@ class UnitRow(msgspec.Struct, array_like=True, gc=False):
         running = self.status == "running"
         span = Span(
             self.session_id, self.kind, self.status, self.name, ms(self.start_time),
-            None if running else ms(self.end_time), self.turn_number, self.project, self.agent, self.user_name,
-            self.subagent_id, self.subagent, self.span_id, self.trace_id, self.parent_id, self.sealed,
-            None if running else self.duration_ms, self.call_id, self.denied_by, self.provider,
+            None if running else ms(self.end_time), self.turn_number, self.project, self.agent,
+            self.user_name, self.subagent_id, self.subagent, self.span_id, self.trace_id, self.parent_id,
+            self.sealed, None if running else self.duration_ms, self.call_id, self.denied_by, self.provider,
             cost=self.cost, cost_source=self.cost_source, estimated=bool(self.estimated),
         )  # fmt: skip
         if self.input_tokens is not None:
@@ -118,7 +118,8 @@ def unsealed(tx: Transaction, open_work: OpenWork, session_nos: Sequence[int]) -
 def busiest(tx: Transaction, tenant: str, most: int = _OPEN_SESSIONS) -> list[int]:
     """The open sessions that were heard from last."""
     source = (
-        "FROM session_totals WHERE session_no IN (SELECT session_no FROM session_heads WHERE due IS NOT NULL) "
+        "FROM session_totals WHERE session_no IN "
+        "(SELECT session_no FROM session_heads WHERE due IS NOT NULL) "
         f"AND tenant || '' = ? ORDER BY last_time DESC LIMIT {most}"
     )
     return [no for (no,) in fetch(tx, ["session_no"], source, (tenant,))]

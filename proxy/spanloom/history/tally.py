@@ -58,7 +58,7 @@ def _model_call(counters: Counters, call: LlmCall) -> None:
         tokens[model, ("kind", "reasoning")] += usage.reasoning
     if call.cost is not None and 0 <= call.cost <= MOST_DOLLARS:
         values["spanloom_cost_usd" + NANOS][model,] += round(call.cost * 1e9)
-    elif usage and (usage.prompt or usage.completion):
+    elif usage or not call.error:
         values["spanloom_unpriced_llm_calls"][model,] += 1
 
 

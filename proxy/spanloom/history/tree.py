@@ -1,4 +1,4 @@
-"""The upper levels of Tenant, Project, Agent, Subagent, Session. The same lists offer filters their values."""
+"""The upper levels of Tenant, Project, Agent, Subagent, Session. They also give filters their choices."""
 
 from typing import Annotated, Literal
 

@@ -11,6 +11,7 @@ from spanloom_processors.records import Activity, AgentRun, Alert, LlmCall, Reco
 
 Batch = tuple[int, str, str, Sequence[Record]]
 
+_OPENERS = ("session", "turn")  # one of these goes ahead of all other news
 _PRESENCE = "session_no, tenant, session_id, project, agent, user_name, start_time, last_time, status"
 _COUNTS = ("turns", "subagents", *measures.TOOLS)
 _TURNS, _SUBAGENTS, _TOOL_CALLS = range(3)
@@ -50,7 +51,7 @@ def write(tx: Transaction, batches: Sequence[Batch], now: int) -> None:
         counts, llms_before = [0] * 7, len(llms)
         for record in records:
             if type(record) is Activity:
-                if not record.first:
+                if record.kind not in _OPENERS or not record.first:
                     continue
                 start = end = record.time
                 status = "active"

@@ -1,0 +1,77 @@
+"""Tables, CSV and JSON for the terminal. Whatever senders wrote stays inert text."""
+
+import csv
+import json
+import sys
+import unicodedata
+from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
+
+import msgspec
+
+from spanloom.history.answers import Spend
+
+_FORMULA = tuple("=+-@")
+
+
+def plain(text: str) -> str:
+    """With control and direction characters spelled out as escapes."""
+    if text.isprintable():
+        return text
+    return "".join(char if char.isprintable() else char.encode("unicode_escape").decode() for char in text)
+
+
+def as_json(value: object) -> str:
+    return json.dumps(msgspec.to_builtins(value))  # unlike msgspec, it escapes all but ASCII
+
+
+def print_csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    def cell(value: object) -> object:
+        if isinstance(value, str):
+            return "'" + plain(value) if value.lstrip().startswith(_FORMULA) else plain(value)
+        return f"{value:.10f}".rstrip("0").rstrip(".") if isinstance(value, float) else value
+
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerow(header)
+    writer.writerows(map(cell, row) for row in rows)
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[str]], text_columns: int) -> None:
+    """The first `text_columns` line up on the left, and the figures after them on the right."""
+    lines = [header, *([plain(cell) or "-" for cell in row] for row in rows)]
+    widths = [max(map(_width, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        gaps = [" " * (width - _width(cell)) for cell, width in zip(line, widths, strict=True)]
+        cells = (cell + gaps[at] if at < text_columns else gaps[at] + cell for at, cell in enumerate(line))
+        print("  ".join(cells).rstrip())
+
+
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    return sum(
+        1 + (unicodedata.east_asian_width(char) in "WF") for char in text if not unicodedata.combining(char)
+    )
+
+
+def dollars(cost: float) -> str:
+    return f"${cost:,.2f}" if cost >= 1 or cost == 0 else f"${cost:.4f}" if cost >= 0.0001 else "<$0.0001"
+
+
+def cost(spend: Spend) -> str:
+    if spend.cost is None:
+        return "unknown"
+    return "~" * spend.estimated + dollars(spend.cost) + " (partial)" * spend.partial
+
+
+def duration(ms: float) -> str:
+    if ms < 999.5:
+        return f"{ms:.0f}ms"
+    if ms < 59_950:
+        return f"{ms / 1000:.1f}s"
+    minutes, seconds = divmod(round(ms / 1000), 60)
+    return f"{minutes}m{seconds:02}s" if minutes < 60 else f"{minutes // 60}h{minutes % 60:02}m"
+
+
+def moment(ms: float, spelling: str = "%Y-%m-%dT%H:%M:%SZ") -> str:
+    return datetime.fromtimestamp(ms / 1000, UTC).strftime(spelling)

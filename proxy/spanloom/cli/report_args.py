@@ -1,0 +1,40 @@
+"""The filters and formats that `sessions` and `cost` share."""
+
+import argparse
+import sys
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from spanloom.cli import store_args
+from spanloom.history.asking import BadQuestion, Moment, PagedFilters, question_of
+
+Q = TypeVar("Q", bound=PagedFilters)
+_ALL = 2**62
+
+
+def add(parser: argparse.ArgumentParser, limit_help: str) -> None:
+    for name in "project", "agent", "user":
+        parser.add_argument(f"--{name}", metavar="NAME", help=f"only this {name}")
+    parser.add_argument("--since", metavar="TIME", help=Moment.SPELLING)
+    parser.add_argument("--until", metavar="TIME", help="written like --since")
+    parser.add_argument("--limit", metavar="N", type=int, help=f"the most rows; 0 for all ({limit_help})")
+    formats = parser.add_mutually_exclusive_group()
+    formats.add_argument("--json", action="store_true", help="print what the API would answer")
+    formats.add_argument("--csv", action="store_true", help="print CSV")
+    store_args.add(parser)
+
+
+def question(kind: type[Q], args: argparse.Namespace, default_limit: int) -> Q:
+    names = set(kind.__struct_fields__) - {"limit"}
+    given = {name: value for name, value in vars(args).items() if name in names and value is not None}
+    limit = default_limit if args.limit is None else args.limit
+    if limit < 0:
+        raise BadQuestion("--limit cannot be negative")
+    return replace(question_of(kind, given), limit=min(limit or _ALL, _ALL))
+
+
+def note_more(following: str | None) -> None:
+    if following:
+        sys.stdout.flush()
+        print("There are more rows; --limit 0 prints them all.", file=sys.stderr)
