@@ -1,15 +1,15 @@
 """Parses a request, without letting one badly encoded string cost all the others."""
 
-from collections import Counter
 from typing import Any
 
 from google.protobuf.message import DecodeError
 
 from spanloom.intake import views
+from spanloom.intake.storable import Tally
 from spanloom.otlp.signals import Signal
 
 
-def decode(signal: Signal, body: bytes, repairs: Counter[str]) -> tuple[Any, bytes]:
+def decode(signal: Signal, body: bytes, repairs: Tally) -> tuple[Any, bytes]:
     """The request and its bytes, which are new only if a string was not UTF-8."""
     try:
         return signal.request.FromString(body), body
@@ -20,7 +20,7 @@ def decode(signal: Signal, body: bytes, repairs: Counter[str]) -> tuple[Any, byt
     return signal.request.FromString(body), body
 
 
-def _mend_strings(message: Any, descriptor: Any, repairs: Counter[str]) -> None:
+def _mend_strings(message: Any, descriptor: Any, repairs: Tally) -> None:
     for field, value in message.ListFields():
         declared = descriptor.fields_by_number[field.number]
         if declared.message_type:

@@ -8,18 +8,17 @@ from spanloom import registry
 from spanloom.config.model import type_of
 from spanloom.counters import Counters
 from spanloom.errors import Unavailable
+from spanloom.intake.batch import Batch
 from spanloom.intake.claims import Claims
 from spanloom.intake.decoding import decode
-from spanloom.intake.forwarding import Forwarding, Route
+from spanloom.intake.forwarding import Forwarder
 from spanloom.intake.lineage import Lineage
-from spanloom.intake.screen import Screen
-from spanloom.intake.split import Split
+from spanloom.intake.split import MAX_CAUSES, Split
 from spanloom.intake.storable import with_storable_text
 from spanloom.otlp.signals import SIGNALS, Signal
 from spanloom.runtime import Runtime
 from spanloom.sources import observed
 
-_MAX_CAUSES = 5
 _lineages: WeakKeyDictionary[Counters, Lineage] = WeakKeyDictionary()  # one for all of a proxy's receivers
 
 
@@ -40,24 +39,25 @@ class Intake:
         self._stitching = runtime.config.stitching in self._pipelines
         sources = [registry.find("sources", name)() for name in registry.names("sources")]
         self._claims = Claims(sources, self._stitching)
-        self._routes = {name: self._route(signal) for name, signal in SIGNALS.items()}
+        self._forwarders = {name: self._forwarder(signal) for name, signal in SIGNALS.items()}
 
-    def _route(self, signal: Signal) -> Route:
+    def _forwarder(self, signal: Signal) -> Forwarder:
         policies = {
             name: self._runtime.engine.policies[name]
             for name, pipeline in self._pipelines.items()
             if type_of(name) == signal.name and pipeline.exporters
         }
-        observing = self._stitching and signal.name == "traces"
         lineage = _lineages.setdefault(self._runtime.counters, Lineage())
-        return Route(signal, policies, observing, Screen(signal, list(policies.values())), lineage)
+        return Forwarder(signal, policies, self._stitching, lineage)
 
     def split(self, signal: str, body: bytes, tenant: str, now: int) -> Split:
         """Sort a request into raw events and cleaned log entries. Stores and counts nothing."""
-        route, split = self._routes[signal], Split(now)
-        request, body = decode(route.signal, body, split.repairs)
-        if runs := self._claims.consume(route.signal, request, split):
-            Forwarding(route, request, body, runs, split).finish(tenant)
+        split = Split(now)
+        request, body = decode(SIGNALS[signal], body, split.repairs)
+        batch = Batch(SIGNALS[signal], request, body, split)
+        self._claims.consume(batch)
+        if batch.items:
+            self._forwarders[signal].forward(batch, tenant)
         if split.observed:
             split.events = observed.reconcile(split.events)
         if split.events:
@@ -87,7 +87,7 @@ class Intake:
         self._count("accepted", signal, split.items - rejected)
         self._count("refused", signal, rejected)
         causes = list(dict.fromkeys(split.causes + refusals))
-        return Receipt(rejected, "; ".join(causes[:_MAX_CAUSES]))
+        return Receipt(rejected, "; ".join(causes[:MAX_CAUSES]))
 
     def _count(self, outcome: str, signal: str, items: int) -> None:
         if items:

@@ -40,17 +40,16 @@ class Lineage:
 
     def _admit_each(self, ids: Sequence[bytes], parents: Sequence[bytes]) -> list[int]:
         known, closing = self._parents, []
-        shortcuts: dict[bytes, bytes] = {}
         for position, (span, parent) in enumerate(zip(ids, parents, strict=True)):
             if known.get(span):
                 if parent == span:
                     closing.append(position)
                 continue
             top, path = parent, []
-            while above := shortcuts.get(top) or known.get(top):
+            while above := known.get(top):
                 path.append(top)
                 top = above
-            shortcuts.update(dict.fromkeys(path, top))
+            known.update(dict.fromkeys(path, top))  # so that a long chain is climbed once
             if top == span:
                 closing.append(position)
             known.setdefault(span, b"" if top == span else parent)

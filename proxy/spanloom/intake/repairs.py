@@ -3,11 +3,12 @@
 import json
 import math
 import re
-from collections import Counter
 from typing import Any, Final
 
+import re2
+
 from spanloom.intake import limits
-from spanloom.intake.storable import storable_text
+from spanloom.intake.storable import Tally, storable_text
 from spanloom.sources.base import BadItem
 from spanloom_processors.content_policy.memo import Memo
 
@@ -17,9 +18,10 @@ NO_SPAN: Final = bytes(8)
 
 _KIND: Final = "openinference.span.kind"
 _COUNTS: Final = re.compile(r"llm\.token_count\.|spanloom\.token_count\.|gen_ai\.usage\..*tokens")
-_PARSED_AS_JSON: Final = ("metadata", "tool.parameters", "llm.prompt_template.variables")
-_RISKY_JSON: Final = re.compile(r"\\u(?:[dD][89a-fA-F]|0000)|\d{19}|NaN|Infinity|\d[eE]\+?\d{3}")
-_MAX_JSON_BRACKETS: Final = 64  # with no more than these, JSON cannot be nested too deeply
+_STORED_AS_JSON: Final = ("metadata", "tool.parameters", "llm.prompt_template.variables")
+_READ_AS_JSON: Final = ("gen_ai.input.messages", "gen_ai.output.messages", "gen_ai.system_instructions")
+_RISKY_JSON: Final = re2.compile(rb"\\u(?:[dD][89a-fA-F]|0000)|\d{19}|NaN|Infinity|\d[eE]\+?\d{3}")
+_MAX_JSON_DEPTH: Final = 128
 
 
 def _safe_key(key: str) -> str:
@@ -31,7 +33,9 @@ def _safe_key(key: str) -> str:
 
 _SAFE_KEYS: Final[Memo[str, str]] = Memo(_safe_key)
 _TYPED: Final[Memo[str, bool]] = Memo(
-    lambda key: key == _KIND or key.endswith(_PARSED_AS_JSON) or bool(_COUNTS.match(key))
+    lambda key: (
+        key == _KIND or key.endswith(_STORED_AS_JSON) or key in _READ_AS_JSON or bool(_COUNTS.match(key))
+    )
 )
 PLAIN_KEYS: Final[Memo[str, bool]] = Memo(lambda key: _SAFE_KEYS[key] == key and not _TYPED[key])
 """Whether a key is sound, and any text or finite number may stand under it."""
@@ -40,7 +44,7 @@ PLAIN_KEYS: Final[Memo[str, bool]] = Memo(lambda key: _SAFE_KEYS[key] == key and
 class Repairs:
     """Mends spans in place, and counts each kind of repair."""
 
-    def __init__(self, counts: Counter[str]) -> None:
+    def __init__(self, counts: Tally) -> None:
         self._counts = counts
 
     def span(self, span: Any) -> None:
@@ -107,14 +111,15 @@ class Repairs:
         elif _COUNTS.match(key):
             reason, fits = "bad_token_count", _is_count(value)
         else:
-            reason, fits = "bad_json", self._json(value)
+            reason, fits = "bad_json", self._json(value, key.endswith(_STORED_AS_JSON))
         if not fits:
             self._counts[reason] += 1
         return bool(fits)
 
-    def _json(self, value: Any) -> bool:
+    def _json(self, value: Any, stored_whole: bool) -> bool:
         text = value.string_value
-        if text.count("[") + text.count("{") <= _MAX_JSON_BRACKETS and not _RISKY_JSON.search(text):
+        may_be_deep = stored_whole and text.count("[") + text.count("{") > _MAX_JSON_DEPTH
+        if not may_be_deep and not _RISKY_JSON.search(text.encode()):
             return True
         try:
             parsed = json.loads(text)
@@ -140,7 +145,7 @@ def _is_count(value: Any) -> bool:
 
 
 def _safe_json(node: Any, depth: int) -> Any:
-    if depth > _MAX_JSON_BRACKETS:
+    if depth > _MAX_JSON_DEPTH:
         raise RecursionError
     if isinstance(node, dict):
         return {storable_text(key): _safe_json(child, depth + 1) for key, child in node.items()}

@@ -2,13 +2,15 @@
 
 import logging
 import traceback
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable
 
-from spanloom.intake.storable import bound
+from spanloom.intake.storable import Tally, bound
 from spanloom.sources.base import BadItem, Ignored, Item
 from spanloom.store.log import Entry
 from spanloom_processors.events import Event
+
+MAX_CAUSES = 5
 
 logger = logging.getLogger(__name__)
 _logged_bugs: set[str] = set()
@@ -23,15 +25,15 @@ class Split:
         self.entries: list[Entry] = []
         self.items = 0  # spans, log records or metric points, rejected ones too
         self.rejected = 0
-        self.observed = False
+        self.observed = 0
         self.causes: list[str] = []  # why items were rejected, each cause once
-        self.drops: Counter[str] = Counter()
-        self.repairs: Counter[str] = Counter()
+        self.drops: Tally = defaultdict(int)
+        self.repairs: Tally = defaultdict(int)
 
     def reject(self, error: BadItem, items: int = 1) -> None:
         self.rejected += items
         self.drops[error.reason] += items
-        if str(error) not in self.causes[:8]:
+        if len(self.causes) < MAX_CAUSES and str(error) not in self.causes:
             self.causes.append(str(error))
 
     def adapt(self, adapter: Callable[[Item], list[Event]], item: Item) -> None:

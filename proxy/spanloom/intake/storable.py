@@ -1,7 +1,7 @@
 """Whatever an adapter was told, its events must fit both databases, protobuf and Phoenix."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 from typing import Any, Final
 
 import msgspec
@@ -10,6 +10,9 @@ from spanloom.intake.limits import MAX_TIME, MAX_TOKENS
 from spanloom.sources.base import BadItem
 from spanloom_processors.content_policy.rules import MAX_ID_CHARS
 from spanloom_processors.events import Event, LlmEvent, ToolEvent
+
+Tally = defaultdict[str, int]
+"""Counts by reason."""
 
 _UNSTORABLE: Final = re.compile("[\0\ud800-\udfff]")
 _MAX_COST: Final = 1e6  # dollars for one call
@@ -21,7 +24,7 @@ def storable_text(text: str) -> str:
     return _UNSTORABLE.sub("\ufffd", text)
 
 
-def bound(event: Event, arrival: int, repairs: Counter[str]) -> None:
+def bound(event: Event, arrival: int, repairs: Tally) -> None:
     """Forget figures that cannot be true. Refuses an event whose ids are too long to index."""
     call_id = ""
     if not 0 < event.time < MAX_TIME:
@@ -41,7 +44,7 @@ def bound(event: Event, arrival: int, repairs: Counter[str]) -> None:
         raise BadItem("id_too_long", f"a session, turn, agent or call id is over {MAX_ID_CHARS} characters")
 
 
-def _bound_model_call(event: LlmEvent, repairs: Counter[str]) -> None:
+def _bound_model_call(event: LlmEvent, repairs: Tally) -> None:
     if not 0 <= event.start <= event.time:
         event.start = event.time
         repairs["bad_time"] += 1
@@ -56,7 +59,7 @@ def _bound_model_call(event: LlmEvent, repairs: Counter[str]) -> None:
         repairs["bad_token_count"] += 1
 
 
-def with_storable_text(events: list[Event], repairs: Counter[str]) -> list[Event]:
+def with_storable_text(events: list[Event], repairs: Tally) -> list[Event]:
     """One pass in C clears a whole request; only where it finds something is each event looked at."""
     if _is_storable(events):
         return events
