@@ -42,7 +42,7 @@ async def _document(call: Call) -> dict[str, Any]:
 # fmt: off
 ROUTES: tuple[Route, ...] = (
     Route("GET", "/healthz", None, probes.alive, "200 while the process runs", media_type=_TEXT),
-    Route("GET", "/readyz", None, probes.ready, "200 if events can be stored, else 503", media_type=_TEXT),
+    Route("GET", "/readyz", None, probes.ready, "503 if events cannot be stored", media_type=_TEXT),
     Route("GET", "/metrics", "read", metrics.metrics, "Prometheus metrics", media_type=_TEXT),
     Route("GET", "/api/openapi.json", "read", _document, "This API, as OpenAPI 3.1", dict[str, Any]),
     Route("POST", "/api/sign-in", None, signin.sign_in, "Trade a token for a cookie", Identity, signin.SignIn),

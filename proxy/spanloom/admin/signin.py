@@ -11,7 +11,6 @@ from typing import Annotated
 from aiohttp import web
 from msgspec import to_builtins
 
-from spanloom.access import _read_token
 from spanloom.admin.answers import Identity
 from spanloom.admin.route import Call
 from spanloom.history.asking import Question
@@ -30,9 +29,7 @@ class SignIn(Question, kw_only=True):
 class Cookies:
     def __init__(self, runtime: Runtime, key: bytes) -> None:
         self._key = key
-        self._tokens = [
-            _read_token(entry, "service.auth.tokens") for entry in runtime.config.service.auth.tokens
-        ]
+        self._tokens = runtime.access.tokens
 
     def make(self, token: str, expires: str) -> str:
         return f"{expires}.{hmac.digest(self._key, f'sign-in:{expires}:{token}'.encode(), 'sha256').hex()}"

@@ -36,7 +36,7 @@ def run(args: argparse.Namespace) -> int:
         output.print_table(header, lines, text_columns=1)
         if report.total.unpriced:
             print(
-                f"\nCalls with no known price: {report.total.unpriced:,}. The `cost` processor takes overrides."
+                f"\nCalls with no known price: {report.total.unpriced:,}. Set prices under `cost`."
             )
     else:
         print("No model calls, so the cost is unknown. Hooks carry no tokens; an agent's own telemetry does.")

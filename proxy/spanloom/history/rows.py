@@ -48,7 +48,8 @@ def _row(no: int, tenant: str, kind: str, status: Status, unit: Unit, own: Row) 
         no, tenant, kind, status, unit.name, unit.start, unit.end, unit.turn_number,
         origin.project, origin.agent, origin.user or origin.anonymous_user, unit.agent, unit.agent_name,
         unit.span_id.hex(), unit.trace_id.hex(), unit.parent_id.hex(), unit.key, unit.turn,
-    ) + own  # fmt: skip
+    )  # fmt: skip
+    return shared + own
 
 
 def tool_row(no: int, tenant: str, call: ToolCall) -> Row:
