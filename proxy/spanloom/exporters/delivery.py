@@ -1,0 +1,143 @@
+"""Runs the exporters: a supervised task for each stream that each of them reads."""
+
+import asyncio
+import contextlib
+import logging
+import time
+import traceback
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from functools import partial
+
+from spanloom.config.model import Config, type_of
+from spanloom.errors import Unavailable, UserError
+from spanloom.exporters.base import Context, Exporter
+from spanloom.exporters.lanes import Export, Lane
+from spanloom.runtime import Runtime
+from spanloom.store import log
+
+logger = logging.getLogger(__name__)
+
+DRAIN = 5.0  # seconds allowed at shutdown; what is left stays in the log
+_LEASE_CHECK = 1.0
+_RESTART = 2.0
+
+
+def check(config: Config) -> None:
+    """Raise `UserError` if an exporter's options do not suit a pipeline that it is in."""
+    for pipeline_name, pipeline in config.service.pipelines.items():
+        for name in pipeline.exporters:
+            try:
+                config.exporters[name].options.check_signal(type_of(pipeline_name))
+            except ValueError as error:
+                raise UserError(f"exporters.{name} is in the pipeline {pipeline_name}, so {error}") from None
+
+
+@contextlib.asynccontextmanager
+async def opened(exporter: Exporter) -> AsyncIterator[Exporter]:
+    try:
+        await exporter.open()
+    except UserError as error:
+        raise UserError(f"exporters.{exporter.context.name}: {error}") from None
+    try:
+        yield exporter
+    finally:
+        await exporter.close()
+
+
+def streams(config: Config, exporter: Exporter) -> Iterator[list[tuple[str, Export]]]:
+    """What an exporter reads, in groups within which each stream yields to the one before it."""
+    for name, pipeline in config.service.pipelines.items():
+        if exporter.context.name in pipeline.exporters:
+            if exporter.takes_items:
+                export = partial(exporter.export, type_of(name))
+                yield [(name, export), (log.imported(name), export)]
+            if exporter.takes_alerts and pipeline.stitches:
+                yield [(log.ALERTS, exporter.export_alerts)]
+
+
+@contextlib.asynccontextmanager
+async def deliver(runtime: Runtime) -> AsyncIterator[None]:
+    check(runtime.config)
+    async with contextlib.AsyncExitStack() as stack:
+        exporters: list[Exporter] = []
+        lanes: list[Lane] = []
+        for name, component in runtime.config.exporters.items():
+            exporter = component.kind(component.options, Context(name, runtime.db, runtime.counters))
+            exporters.append(await stack.enter_async_context(opened(exporter)))
+            runtime.exporters[name] = exporter.retrier.health
+            for group in streams(runtime.config, exporter):
+                ahead = None
+                for stream, export in group:
+                    lanes.append(ahead := Lane(exporter, stream, export, runtime.bell, ahead))
+        await runtime.db.write(lambda tx: log.register(tx, [lane.cursor for lane in lanes]))
+        running = {
+            lane: asyncio.create_task(_supervise(runtime, lane.exporter, lane.run, lane)) for lane in lanes
+        }
+        chores = [
+            asyncio.create_task(_supervise(runtime, e, chore)) for e in exporters for chore in e.chores()
+        ]
+        stack.push_async_callback(_cancel, [*running.values(), *chores])
+        yield
+        await _drain(running)
+
+
+async def _drain(running: dict[Lane, asyncio.Task[None]]) -> None:
+    """An exporter that is failing is not waited for."""
+    for lane in running:
+        lane.finish()
+    deadline = time.monotonic() + DRAIN
+    while time.monotonic() < deadline and any(
+        not (task.done() or lane.exporter.retrier.health.error) for lane, task in running.items()
+    ):
+        await asyncio.sleep(0.01)
+
+
+async def _cancel(tasks: list[asyncio.Task[None]]) -> None:
+    for task in tasks:
+        task.cancel()
+    await asyncio.gather(*tasks, return_exceptions=True)
+
+
+async def _supervise(
+    runtime: Runtime, exporter: Exporter, work: Callable[[], Awaitable[None]], lane: Lane | None = None
+) -> None:
+    """Keep `work` going while this replica holds the exporter's lease, until it returns.
+
+    One lease covers all of an exporter's tasks, so that its lanes can yield to each other.
+    """
+    lease = f"exporter {exporter.context.name}"
+    while True:
+        if await _holds(runtime, lease):
+            task = asyncio.create_task(_persist(exporter, work))
+            try:
+                while not task.done() and await _holds(runtime, lease):
+                    await asyncio.wait([task], timeout=_LEASE_CHECK if runtime.db.shared else None)
+                if task.done():
+                    return
+            finally:
+                await _cancel([task])
+        if lane and lane.finishing:
+            return
+        await asyncio.sleep(_LEASE_CHECK)
+
+
+async def _holds(runtime: Runtime, lease: str) -> bool:
+    try:
+        return await runtime.leases.holds(lease)
+    except Unavailable:
+        return False
+
+
+async def _persist(exporter: Exporter, work: Callable[[], Awaitable[None]]) -> None:
+    while True:
+        try:
+            try:
+                return await work()
+            except Unavailable as error:
+                exporter.retrier.report(str(error))
+            except Exception as error:  # its message might quote content, so only its place is logged
+                exporter.retrier.report(f"an internal error ({type(error).__name__}); see the log")
+                logger.error("%s", "".join(traceback.format_tb(error.__traceback__)))
+            await asyncio.sleep(_RESTART)
+        finally:
+            exporter.retrier.clear()

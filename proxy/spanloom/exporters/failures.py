@@ -1,0 +1,36 @@
+"""How a try at delivery can fail. Messages go to logs and the API, so they hold no secret or content."""
+
+
+class TryLater(Exception):
+    """The backend is away, busy or wrongly set up. The same request may succeed later."""
+
+    def __init__(self, message: str, after: float = 0) -> None:
+        super().__init__(message)
+        self.after = after  # seconds, if the backend named a wait
+
+
+class Refused(Exception):
+    """Trying again cannot help. `detail` is the backend's own account, which is listed but not logged."""
+
+    reason = "rejected"
+
+    def __init__(self, message: str, detail: str = "", items: int | None = None) -> None:
+        super().__init__(message)
+        self.detail = detail
+        self.items = items  # how many were refused, where the rest of the request was taken
+
+
+class TooLarge(Refused):
+    reason = "too_large"
+
+
+class Expired(Refused):
+    reason = "expired"
+
+
+class NotStored(Refused):
+    reason = "not_stored"
+
+
+class Unreadable(Refused):
+    reason = "unreadable"

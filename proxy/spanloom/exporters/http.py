@@ -1,0 +1,98 @@
+"""The HTTP client of every exporter that speaks HTTP, and what each answer means for delivery."""
+
+import contextlib
+import os
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from email.utils import mktime_tz, parsedate_tz
+from http.client import responses
+from typing import Any
+
+import aiohttp
+
+from spanloom.exporters.failures import Refused, TooLarge, TryLater
+from spanloom.exporters.options import without_secrets
+
+_MAX_REPLY = 4 * 2**20
+_BUSY = {408, 429, 502, 503, 504}
+# These say nothing against the data: it waits for the operator to mend the config.
+_SLIPS = {401: "headers", 403: "headers", 404: "endpoint", 405: "endpoint", 407: "proxy_url", 415: "encoding"}
+
+
+@dataclass
+class Reply:
+    server: str
+    status: int
+    headers: Mapping[str, str]
+    body: bytes
+
+    def check(self, *, retry_server_errors: bool = False) -> None:
+        """Raise unless it is a success. OTLP forbids retrying a 500."""
+        if 200 <= self.status < 300:
+            return
+        message = f"{self.server} answered {self.status} {responses.get(self.status, '')}".rstrip()
+        if self.status in _BUSY or (retry_server_errors and self.status >= 500):
+            raise TryLater(message, _retry_after(self.headers.get("Retry-After", "")))
+        if self.status in _SLIPS or self.status < 400:
+            raise TryLater(f"{message}; check the exporter's `{_SLIPS.get(self.status, 'endpoint')}`")
+        raise (TooLarge if self.status == 413 else Refused)(message, self.body[:400].decode(errors="replace"))
+
+
+def _retry_after(value: str) -> float:
+    with contextlib.suppress(ValueError, OverflowError):
+        date = parsedate_tz(value)
+        return max(0.0, mktime_tz(date) - time.time() if date else float(value))
+    return 0
+
+
+class Client:
+    """`options` has `headers`, `timeout`, `tls` and `proxy_url`."""
+
+    def __init__(self, options: Any) -> None:
+        self._options = options
+        self._headers = {name: value.strip() for name, value in options.headers.items()}
+        self._server_name = options.tls.server_name_override
+        secure = options.address.startswith("https") or options.tls != type(options.tls)()
+        self._session = aiohttp.ClientSession(
+            connector=aiohttp.TCPConnector(ssl=options.tls.context() if secure else True),
+            timeout=aiohttp.ClientTimeout(total=options.timeout or None),
+            cookie_jar=aiohttp.DummyCookieJar(),
+            headers={"User-Agent": "spanloom"} | self._headers,
+            proxy=options.proxy_url or None,
+        )
+
+    async def close(self) -> None:
+        await self._session.close()
+
+    async def request(
+        self, method: str, url: str, body: bytes | None = None, headers: Mapping[str, str] | None = None
+    ) -> Reply:
+        """Redirects are not followed, since that would take the data and the headers elsewhere."""
+        server = without_secrets(url, path=False)
+        server_name = self._server_name if url.startswith("https") else None
+        try:
+            async with self._session.request(
+                method, url, data=body, headers=headers, allow_redirects=False, server_hostname=server_name
+            ) as response:
+                reply = bytearray()
+                while len(reply) < _MAX_REPLY and (chunk := await response.content.readany()):
+                    reply += chunk
+                return Reply(server, response.status, response.headers, bytes(reply))
+        except TimeoutError:
+            raise TryLater(f"{server} did not answer within {self._options.timeout}") from None
+        except (aiohttp.ClientError, OSError) as error:
+            raise TryLater(f"cannot reach {server}: {_cause(error)}") from None
+
+
+def _cause(error: Exception) -> str:
+    """aiohttp's own messages may quote the whole URL."""
+    if isinstance(error, aiohttp.ClientConnectorCertificateError):
+        return f"its certificate is not trusted ({error.certificate_error}); check the exporter's `tls`"
+    if isinstance(error, aiohttp.ClientSSLError):
+        return "the TLS handshake failed"
+    if isinstance(error, aiohttp.ClientConnectorDNSError):
+        return "its name does not resolve"
+    if isinstance(error, OSError) and error.errno:
+        return os.strerror(error.errno).lower()
+    return f"the exchange broke off ({type(error).__name__})"

@@ -1,0 +1,110 @@
+"""OTLP over gRPC."""
+
+import re
+from typing import TYPE_CHECKING, Annotated, ClassVar
+
+from google.protobuf.message import DecodeError
+from msgspec import field
+
+from spanloom.exporters import options as shared
+from spanloom.exporters.batches import Batch
+from spanloom.exporters.failures import Refused, TooLarge, TryLater
+from spanloom.exporters.otlp import OtlpExporter, check_reply
+from spanloom.otlp.signals import SIGNALS
+from spanloom.tls import ClientTls
+from spanloom_processors.options import Duration, about
+
+if TYPE_CHECKING:
+    import grpc
+
+_BUSY = {"CANCELLED", "DEADLINE_EXCEEDED", "ABORTED", "OUT_OF_RANGE", "UNAVAILABLE", "DATA_LOSS"}
+# These say nothing against the data: it waits for the operator to mend the config.
+_SLIPS = {
+    "UNAUTHENTICATED": "headers",
+    "PERMISSION_DENIED": "headers",
+    "UNIMPLEMENTED": "endpoint",
+    "NOT_FOUND": "endpoint",
+}
+
+
+class OtlpGrpcOptions(shared.OtlpOptions, frozen=True, kw_only=True):
+    endpoint: Annotated[str, about("`host:port`. TLS is on, unless `tls.insecure` or `http://` before it.")]
+    compression: shared.Compression = "gzip"
+    headers: shared.Headers = field(default_factory=dict)
+    timeout: shared.Timeout = Duration(5)
+    tls: shared.Tls = field(default_factory=ClientTls)
+
+    def __post_init__(self) -> None:
+        shared.check_headers(self.headers)
+        if not re.fullmatch(r"(dns:///)?[^\s/@]+:\d{1,5}", self.address):
+            raise ValueError("`endpoint` must be host:port, like 127.0.0.1:4317")
+
+    @property
+    def address(self) -> str:
+        return re.sub("^https?://", "", self.endpoint).rstrip("/")
+
+
+class OtlpGrpc(OtlpExporter):
+    options_type: ClassVar[type[shared.ExporterOptions]] = OtlpGrpcOptions
+    options: OtlpGrpcOptions
+
+    async def open(self) -> None:
+        import grpc
+
+        options = self.options
+        # gRPC's own wait between connections grows to two minutes, far past ours.
+        settings: list[tuple[str, int | str]] = [
+            ("grpc.initial_reconnect_backoff_ms", 100),
+            ("grpc.max_reconnect_backoff_ms", max(100, round(options.retry_on_failure.max_interval * 1000))),
+        ]
+        if options.tls.server_name_override:
+            settings.append(("grpc.ssl_target_name_override", options.tls.server_name_override))
+        compression = grpc.Compression.Gzip if options.compression == "gzip" else None
+        self._secure = not (options.tls.insecure or options.endpoint.startswith("http://"))
+        if self._secure:
+            credentials = options.tls.grpc_credentials()
+            self._channel = grpc.aio.secure_channel(options.address, credentials, settings, compression)
+        else:
+            self._channel = grpc.aio.insecure_channel(options.address, settings, compression)
+        self._metadata = tuple((name.lower(), value.strip()) for name, value in options.headers.items())
+
+    async def close(self) -> None:
+        await self._channel.close(None)
+
+    async def send(self, batch: Batch) -> None:
+        import grpc
+
+        call: grpc.aio.UnaryUnaryMultiCallable[bytes, bytes]
+        call = self._channel.unary_unary(SIGNALS[batch.signal].grpc_method)
+        try:
+            reply = await call(batch.body, timeout=self.options.timeout or None, metadata=self._metadata)
+        except grpc.aio.AioRpcError as error:
+            raise self._failure(error) from None
+        check_reply(batch.signal, reply)
+
+    def _failure(self, error: "grpc.aio.AioRpcError") -> Exception:
+        code, details, delay = error.code().name, error.details() or "", _retry_delay(error)
+        message = f"{self.options.address} gave {code}"
+        if code == "UNAVAILABLE" and self._secure and "handshake" in details.lower():
+            return TryLater(f"{message}: TLS failed; set the exporter's `tls.ca_file`, or `tls.insecure`")
+        if code in _BUSY or (code == "RESOURCE_EXHAUSTED" and delay is not None):
+            return TryLater(message, delay or 0)
+        if code in _SLIPS:
+            return TryLater(f"{message}; check the exporter's `{_SLIPS[code]}`")
+        return (TooLarge if code == "RESOURCE_EXHAUSTED" else Refused)(message, details)
+
+
+def _retry_delay(error: "grpc.aio.AioRpcError") -> float | None:
+    """The seconds in the answer's `RetryInfo`, if it has one."""
+    from google.rpc import error_details_pb2, status_pb2
+
+    info = error_details_pb2.RetryInfo()
+    for key, value in tuple(error.trailing_metadata() or ()):
+        try:
+            if key == "grpc-status-details-bin" and any(
+                detail.Unpack(info) for detail in status_pb2.Status.FromString(value).details
+            ):
+                return float(info.retry_delay.ToNanoseconds() / 1e9)
+        except DecodeError:
+            return None
+    return None

@@ -1,0 +1,91 @@
+"""OTLP over HTTP."""
+
+import asyncio
+import contextlib
+import zlib
+from typing import TYPE_CHECKING, Annotated, ClassVar, Literal
+from urllib.parse import urlsplit
+
+from google.protobuf import json_format
+from msgspec import field
+
+from spanloom.exporters import options as shared
+from spanloom.exporters.base import HttpExporter
+from spanloom.exporters.batches import Batch
+from spanloom.exporters.otlp import OtlpExporter, check_reply
+from spanloom.otlp.json_out import to_json
+from spanloom.otlp.signals import SIGNALS
+from spanloom.tls import ClientTls
+from spanloom_processors.options import Duration, about
+
+if TYPE_CHECKING:
+    from spanloom.exporters.http import Reply
+
+_GZIP = 31  # zlib's `wbits` for that framing
+_IN_THREAD_ABOVE = 64 * 2**10
+
+
+class OtlpHttpOptions(shared.OtlpOptions, frozen=True, kw_only=True):
+    endpoint: Annotated[str, about("The base URL; `/v1/traces` and the like are added.")] = ""
+    traces_endpoint: Annotated[str, about("The whole URL for traces, in place of `endpoint`.")] = ""
+    logs_endpoint: Annotated[str, about("The whole URL for logs.")] = ""
+    metrics_endpoint: Annotated[str, about("The whole URL for metrics.")] = ""
+    encoding: Annotated[Literal["proto", "json"], about("Protobuf, or OTLP/JSON.")] = "proto"
+    compression: shared.Compression = "gzip"
+    headers: shared.Headers = field(default_factory=dict)
+    timeout: shared.Timeout = Duration(30)
+    tls: shared.Tls = field(default_factory=ClientTls)
+    proxy_url: shared.ProxyUrl = ""
+
+    def __post_init__(self) -> None:
+        keys = ["endpoint", *(f"{signal}_endpoint" for signal in SIGNALS)]
+        given = [key for key in keys if getattr(self, key)] or ["endpoint"]
+        shared.check_http(self, given)
+
+    def url(self, signal: str) -> str:
+        """Empty if there is none for that signal."""
+        whole: str = getattr(self, f"{signal}_endpoint")
+        return whole or (self.endpoint and below(self.endpoint, SIGNALS[signal].path))
+
+    @property
+    def address(self) -> str:
+        return shared.without_secrets(self.endpoint or next(filter(None, map(self.url, SIGNALS))))
+
+    def check_signal(self, signal: str) -> None:
+        if not self.url(signal):
+            raise ValueError(f"it needs `endpoint` or `{signal}_endpoint`")
+
+
+def below(base: str, path: str) -> str:
+    """A base that already ends in `/v1/traces` is a common slip, and means what it seems to."""
+    parts = urlsplit(base)
+    return parts._replace(path=parts.path.rstrip("/").removesuffix("/v1/traces") + path).geturl()
+
+
+class OtlpHttp(OtlpExporter, HttpExporter):
+    options_type: ClassVar[type[shared.ExporterOptions]] = OtlpHttpOptions
+    options: OtlpHttpOptions
+
+    async def post(self, batch: Batch) -> "Reply":
+        body, headers = batch.body, {"Content-Type": "application/x-protobuf"}
+        if self.options.encoding == "json":
+            body = await asyncio.to_thread(to_json, batch.signal, body)
+            headers["Content-Type"] = "application/json"
+        if self.options.compression == "gzip":
+            headers["Content-Encoding"] = "gzip"
+            if len(body) > _IN_THREAD_ABOVE:
+                body = await asyncio.to_thread(zlib.compress, body, 1, _GZIP)
+            else:
+                body = zlib.compress(body, 1, _GZIP)
+        return await self.client.request("POST", self.options.url(batch.signal), body, headers)
+
+    async def send(self, batch: Batch) -> None:
+        reply = await self.post(batch)
+        reply.check()
+        body = reply.body
+        if "json" in reply.headers.get("Content-Type", ""):
+            response = SIGNALS[batch.signal].response()
+            with contextlib.suppress(json_format.ParseError, UnicodeDecodeError):
+                json_format.Parse(body, response, ignore_unknown_fields=True)
+            body = response.SerializeToString()
+        check_reply(batch.signal, body)

@@ -1,0 +1,72 @@
+"""The one retry loop, which also keeps an exporter's health up to date."""
+
+import asyncio
+import logging
+import math
+import random
+import time
+from collections.abc import Awaitable, Callable
+from typing import TypeVar
+
+from spanloom.exporters.failures import Expired, Refused, TryLater
+from spanloom.exporters.options import RetryOptions
+from spanloom.runtime import ExporterHealth
+
+T = TypeVar("T")
+logger = logging.getLogger(__name__)
+
+_LONGEST_ASKED = 3600.0  # seconds; a backend that asks for more is tried each hour
+
+
+class Retrier:
+    def __init__(self, name: str, options: RetryOptions) -> None:
+        self.health = ExporterHealth()
+        self.failures = 0
+        self._name = name
+        self._options = options
+        self._errors: dict[object, str] = {}  # by task, so that one's success does not hide another's failure
+
+    async def insist(self, attempt: Callable[[], Awaitable[T]], limit: float = math.inf) -> T:
+        """Try until it works or is refused. Raises `Expired` after `limit` seconds or the configured time."""
+        options = self._options
+        allowed = min(limit, options.max_elapsed_time or math.inf) if options.enabled else 0
+        deadline = time.monotonic() + allowed
+        interval = float(options.initial_interval)
+        while True:
+            try:
+                return await self._try(attempt)
+            except TryLater as failure:
+                self.report(str(failure))
+                wait = interval * (1 + options.randomization_factor * random.uniform(-1, 1))
+                wait = max(min(wait, options.max_interval), min(failure.after, _LONGEST_ASKED))
+                if time.monotonic() + wait > deadline:
+                    raise Expired(f"gave up: {failure}") from None
+            await asyncio.sleep(wait)
+            interval = min(interval * options.multiplier, options.max_interval)
+
+    async def _try(self, attempt: Callable[[], Awaitable[T]]) -> T:
+        self.health.in_flight += 1
+        try:
+            result = await attempt()
+        except Refused:
+            self.clear()  # the backend is there; what it refuses is listed as set aside
+            raise
+        finally:
+            self.health.in_flight -= 1
+        self.clear()
+        return result
+
+    def report(self, error: str) -> None:
+        if error not in self._errors.values():
+            logger.warning("exporter %s: %s", self._name, error)
+        self._errors[asyncio.current_task()] = self.health.error = error
+        self.health.failing_since = self.health.failing_since or time.time_ns()
+        self.failures += 1
+
+    def clear(self) -> None:
+        """The running task's last failure is over."""
+        if self._errors.pop(asyncio.current_task(), None):
+            self.health.error = next(iter(self._errors.values()), "")
+            if not self._errors:
+                self.health.failing_since = None
+                logger.info("exporter %s works again", self._name)

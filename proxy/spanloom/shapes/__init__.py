@@ -1,0 +1,1 @@
+"""Draws records as spans, at export time."""

@@ -1,0 +1,216 @@
+"""The names, attributes and statuses that both shapes give to each fact."""
+
+from functools import lru_cache
+
+from openinference.semconv.resource import ResourceAttributes
+from openinference.semconv.trace import OpenInferenceMimeTypeValues as Mime
+from openinference.semconv.trace import OpenInferenceSpanKindValues as Kind
+from openinference.semconv.trace import SpanAttributes as Names
+
+from spanloom.shapes import wire
+from spanloom.shapes.wire import count, flag, real, text
+from spanloom_processors.events import WITHHELD, Fate, Origin
+from spanloom_processors.records import AgentRun, LlmCall, Outcome, Session, ToolCall, Totals, Turn, Unit
+
+_kind = text(Names.OPENINFERENCE_SPAN_KIND)
+AGENT, CHAIN, LLM, TOOL = (_kind(kind.value) for kind in (Kind.AGENT, Kind.CHAIN, Kind.LLM, Kind.TOOL))
+
+call_id = text("tool.call_id")
+tool_name = text(Names.TOOL_NAME)
+_session_id, _kestrel_session_id = text(Names.SESSION_ID), text("kestrel.session_id")
+_turn_id, _turn_index = text("kestrel.turn_id"), count("kestrel.turn_index")
+_subagent_id, _subagent_name = text("spanloom.subagent.id"), text("spanloom.subagent.name")
+_input, _output = text(Names.INPUT_VALUE), text(Names.OUTPUT_VALUE)
+_JSON_IN = text(Names.INPUT_MIME_TYPE)(Mime.JSON.value)
+_JSON_OUT = text(Names.OUTPUT_MIME_TYPE)(Mime.JSON.value)
+_tool_duration, _tool_error, _denied_by = real("tool.duration_ms"), text("tool.error"), text("tool.denied_by")
+_request_id, _first_token = text("spanloom.request_id"), real("spanloom.first_token_ms")
+_prompt, _completion = count(Names.LLM_TOKEN_COUNT_PROMPT), count(Names.LLM_TOKEN_COUNT_COMPLETION)
+_tokens = count(Names.LLM_TOKEN_COUNT_TOTAL)
+_cache_read = count(Names.LLM_TOKEN_COUNT_PROMPT_DETAILS_CACHE_READ)
+_cache_write = count(Names.LLM_TOKEN_COUNT_PROMPT_DETAILS_CACHE_WRITE)
+_cache_write_1h = count("spanloom.token_count.cache_write_1h")
+_reasoning = count(Names.LLM_TOKEN_COUNT_COMPLETION_DETAILS_REASONING)
+_llm_cost, _cost_source = real(Names.LLM_COST_TOTAL), text("spanloom.cost.source")
+_total_cost = real("spanloom.cost.total")
+_ESTIMATED = flag("spanloom.cost.estimated", True)
+_PARTIAL = flag("spanloom.cost.partial", True)
+_UNPRICED = flag("spanloom.cost.unpriced", True)
+_tool_count, _error_count = count("kestrel.tool_count"), count("kestrel.error_count")
+_denied_count, _incomplete_count = count("kestrel.denied_count"), count("kestrel.incomplete_count")
+_idle_count, _turn_count = count("kestrel.idle_count"), count("kestrel.turn_count")
+_success_ratio, _duration = real("kestrel.success_ratio"), real("kestrel.duration_ms")
+_turn_duration, _session_duration = real("kestrel.turn_duration_ms"), real("kestrel.session_duration_ms")
+_subagent_count = count("spanloom.subagent_count")
+_llm_count, _llm_error_count = count("spanloom.llm_count"), count("spanloom.llm_error_count")
+_all_prompt, _all_completion = count("spanloom.tokens.prompt"), count("spanloom.tokens.completion")
+_all_cache_read, _all_cache_write = count("spanloom.tokens.cache_read"), count("spanloom.tokens.cache_write")
+_all_reasoning = count("spanloom.tokens.reasoning")
+_outcome, _ended_by = text("kestrel.turn.outcome"), text("spanloom.ended_by")
+_UNFINISHED = flag("spanloom.unfinished", True)
+_SESSION_SUMMARY = wire.name("session summary") + CHAIN
+
+
+def agent_of(origin: Origin) -> str:
+    return origin.agent or "agent"
+
+
+@lru_cache(maxsize=1024)
+def resource(origin: Origin) -> bytes:
+    labels = dict(origin.labels)
+    values = {"service.name": agent_of(origin), ResourceAttributes.PROJECT_NAME: origin.project}
+    values |= {key: labels.get(key, "") for key in ("kestrel.repo", "kestrel.run_id")}
+    return wire.field(1, b"".join(wire.resource_text(*pair) for pair in values.items()))
+
+
+@lru_cache(maxsize=1024)
+def owner(origin: Origin, acting: str = "") -> bytes:
+    """Phoenix discards the resource, so each span says whose it is. A subagent's own span is `acting`."""
+    values = {
+        "kestrel.agent_name": acting or agent_of(origin),
+        Names.AGENT_NAME: agent_of(origin),
+        ResourceAttributes.PROJECT_NAME: origin.project,
+        Names.USER_ID: origin.user or origin.anonymous_user,
+    }
+    return b"".join(text(key)(value) for key, value in (dict(origin.labels) | values).items())
+
+
+def session(session_id: str) -> bytes:
+    return _session_id(session_id) + _kestrel_session_id(session_id)
+
+
+def turn(label: str, number: int) -> bytes:
+    return _turn_id(label) + _turn_index(number)
+
+
+def subagent(unit: Unit) -> bytes:
+    return _subagent_id(unit.agent) + _subagent_name(unit.agent_name)
+
+
+def shown(content: str) -> str:
+    return "" if content == WITHHELD else content
+
+
+def content(given: str, returned: str) -> bytes:
+    encoded = b""
+    if given and given != WITHHELD:
+        encoded = _input(given) + (_JSON_IN if given[:2] + given[-1] == '{"}' else b"")
+    if returned and returned != WITHHELD:
+        encoded += _output(returned) + (_JSON_OUT if returned[:2] + returned[-1] == '{"}' else b"")
+    return encoded
+
+
+@lru_cache(maxsize=1024)
+def _tool_constants(name: str, fate: Fate, outcome: Outcome | None) -> bytes:
+    success = outcome == "idle" or (fate in ("succeeded", "idle") and outcome in (None, "completed"))
+    label = text("kestrel.tool_outcome")(outcome or "")
+    return wire.name(name) + TOOL + tool_name(name) + flag("tool.success", success) + label
+
+
+def tool(call: ToolCall, ok: bytes) -> bytes:
+    """`ok` is the status of a success."""
+    encoded = _tool_constants(call.name or "tool", call.fate, call.outcome) + call_id(call.call_id)
+    if call.duration is not None:
+        encoded += _tool_duration(call.duration / 1e6)
+    if call.outcome is None or call.outcome == "completed":
+        if call.fate == "succeeded":
+            encoded += ok
+        elif call.fate == "failed":
+            encoded += _tool_error(shown(call.error)) + wire.error(shown(call.error))
+    if call.denied_by:
+        encoded += _denied_by(call.denied_by)
+    return encoded + content(call.input, call.output)
+
+
+@lru_cache(maxsize=256)
+def _llm_constants(model: str, provider: str) -> bytes:
+    named = text(Names.LLM_MODEL_NAME)(model) + text(Names.LLM_PROVIDER)(provider)
+    return wire.name(model or "model call") + LLM + named
+
+
+def llm(call: LlmCall, ok: bytes) -> bytes:
+    parts = [_llm_constants(call.name, call.provider), _request_id(call.request_id)]
+    if usage := call.usage:
+        parts += (
+            _prompt(usage.prompt),
+            _completion(usage.completion),
+            _tokens(usage.prompt + usage.completion),
+        )
+        parts += _cache_read(usage.cache_read), _cache_write(usage.cache_write)
+        if usage.cache_write_1h:
+            parts.append(_cache_write_1h(usage.cache_write_1h))
+        if usage.reasoning:
+            parts.append(_reasoning(usage.reasoning))
+    if call.cost is not None:
+        parts += _llm_cost(call.cost), _cost_source(call.cost_source or "")
+    elif usage and (usage.prompt or usage.completion):
+        parts.append(_UNPRICED)
+    if call.estimated:
+        parts.append(_ESTIMATED)
+    if call.first_token is not None:
+        parts.append(_first_token(call.first_token / 1e6))
+    parts += content(call.input, call.output), wire.error(shown(call.error)) if call.error else ok
+    return b"".join(parts)
+
+
+def totals(sums: Totals, milliseconds: float) -> bytes:
+    """Tokens go under our own names: a backend would count `llm.token_count.*` a second time."""
+    parts = [
+        _tool_count(sums.tools),
+        _error_count(sums.errors),
+        _denied_count(sums.denied),
+        _incomplete_count(sums.incomplete),
+        _idle_count(sums.idle),
+        _success_ratio((sums.tools - sums.errors) / sums.tools if sums.tools else 1.0),
+        _duration(milliseconds),
+        _subagent_count(sums.subagents),
+    ]
+    if sums.llm_calls:
+        parts += _llm_count(sums.llm_calls), _llm_error_count(sums.llm_errors)
+        parts += _all_prompt(sums.prompt_tokens), _all_completion(sums.completion_tokens)
+        parts += _all_cache_read(sums.cache_read_tokens), _all_cache_write(sums.cache_write_tokens)
+        parts.append(_all_reasoning(sums.reasoning_tokens))
+    if sums.cost is not None:
+        parts.append(_total_cost(sums.cost))
+    if sums.unpriced:
+        parts.append(_PARTIAL)
+    if sums.estimated:
+        parts.append(_ESTIMATED)
+    return b"".join(parts)
+
+
+def _milliseconds(unit: Unit) -> float:
+    return max(0, unit.end - unit.start) / 1e6
+
+
+def agent_run(run: AgentRun) -> bytes:
+    """Its sums stay off it, so that adding up the summaries of a trace counts each call once."""
+    name = run.name or "subagent"
+    encoded = wire.name(name) + AGENT + owner(run.origin, name) + content("", run.output)
+    return encoded + (b"" if run.finished else _UNFINISHED)
+
+
+def turn_name(unit: Unit) -> bytes:
+    return wire.name(f"{agent_of(unit.origin)} turn {unit.turn_number}") + AGENT
+
+
+def ending(unit: Turn) -> bytes:
+    return _outcome(unit.outcome or "") + _ended_by(unit.ended_by)
+
+
+def turn_status(unit: Turn, ok: bytes) -> bytes:
+    if unit.outcome == "failed":
+        return wire.error(shown(unit.error))
+    return ok if unit.outcome == "completed" else b""
+
+
+def turn_summary(unit: Turn, sums: Totals) -> bytes:
+    took = _milliseconds(unit)
+    named = wire.name(f"turn {unit.turn_number} summary") + CHAIN
+    return named + totals(sums, took) + _turn_duration(took) + ending(unit)
+
+
+def session_summary(unit: Session, sums: Totals) -> bytes:
+    took = _milliseconds(unit)
+    own = _session_duration(took) + _turn_count(sums.turns) + _ended_by(unit.ended_by)
+    return _SESSION_SUMMARY + totals(sums, took) + own + owner(unit.origin) + session(unit.session)

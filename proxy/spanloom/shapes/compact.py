@@ -1,0 +1,48 @@
+"""One trace per turn, with one span for each thing that happened."""
+
+from spanloom.shapes import attributes
+from spanloom.shapes.base import Shape, summary_id, tool_extent
+from spanloom.shapes.wire import OK, span
+from spanloom_processors.records import AgentRun, LlmCall, Session, ToolCall, Turn
+
+
+class Compact(Shape):
+    def __init__(self) -> None:
+        super().__init__()
+        self.draw = {
+            ToolCall: self._tool,
+            LlmCall: self._llm,
+            AgentRun: self._agent,
+            Turn: self._turn,
+            Session: self._session,
+        }
+
+    def _tool(self, call: ToolCall, tenant: str) -> list[bytes]:
+        start, end = tool_extent(call)
+        rest = attributes.tool(call, OK) + self.context(call)
+        return [span(call.trace_id, call.span_id, call.parent_id, start, end, rest)]
+
+    def _llm(self, call: LlmCall, tenant: str) -> list[bytes]:
+        rest = attributes.llm(call, OK) + self.context(call)
+        return [span(call.trace_id, call.span_id, call.parent_id, call.start, call.end, rest)]
+
+    def _agent(self, run: AgentRun, tenant: str) -> list[bytes]:
+        rest = attributes.agent_run(run) + self.place(run) + (OK if run.finished else b"")
+        return [span(run.trace_id, run.span_id, run.parent_id, run.start, run.end, rest)]
+
+    def _turn(self, turn: Turn, tenant: str) -> list[bytes]:
+        context = self.context(turn)
+        root = attributes.turn_name(turn) + context + attributes.content(turn.input, turn.output)
+        root += attributes.ending(turn) + attributes.turn_status(turn, OK)
+        spans = [span(turn.trace_id, turn.span_id, b"", turn.start, turn.end, root)]
+        if turn.totals is not None:
+            rest = attributes.turn_summary(turn, turn.totals) + context
+            spans.append(span(turn.trace_id, summary_id(turn), turn.span_id, turn.end, turn.end, rest))
+        return spans
+
+    def _session(self, session: Session, tenant: str) -> list[bytes]:
+        """A trace of its own would show in Phoenix as one more turn."""
+        if session.totals is None or not session.turn_number:
+            return []
+        rest = attributes.session_summary(session, session.totals)
+        return [span(session.trace_id, session.span_id, session.parent_id, session.end, session.end, rest)]

@@ -1,0 +1,84 @@
+"""The spans of kestrel-feature-observability: roots and markers at each start, and flat turns."""
+
+from spanloom.shapes import attributes, wire
+from spanloom.shapes.base import Shape, summary_id, tool_extent
+from spanloom.shapes.wire import span
+from spanloom_processors import ids
+from spanloom_processors.records import AgentRun, LlmCall, Opened, Session, ToolCall, Turn, Unit
+
+_MARKER = wire.text("kestrel.marker")("start")
+_ORCHESTRATOR = "kestrel.orchestrator"
+_DIRECT = wire.text(_ORCHESTRATOR)("Direct")
+
+
+def _in_turn(unit: Unit, span_id: bytes, start: int, end: int, rest: bytes) -> bytes:
+    return span(unit.trace_id, span_id, ids.turn_root(unit.trace_id), start, end, rest)
+
+
+class Kestrel(Shape):
+    def __init__(self) -> None:
+        super().__init__()
+        self.draw = {
+            Opened: self._opened,
+            ToolCall: self._tool,
+            LlmCall: self._llm,
+            AgentRun: self._agent,
+            Turn: self._turn,
+            Session: self._session,
+        }
+
+    def turn_label(self, unit: Unit) -> str:
+        """Kestrel's Claude Code hook numbers its turns, whatever ids the agent has for them."""
+        if unit.origin.agent == "claude-code":
+            return f"{unit.session}#{unit.turn_number}"
+        return super().turn_label(unit)
+
+    def _opened(self, unit: Opened, tenant: str) -> list[bytes]:
+        if unit.kind == "session":
+            return [self._session_root(unit, tenant)]
+        return [self._turn_root(unit) if unit.kind == "turn" else self._marker(unit, unit.start)]
+
+    def _session_root(self, unit: Unit, tenant: str) -> bytes:
+        rest = wire.name(attributes.agent_of(unit.origin)) + attributes.AGENT
+        rest += attributes.owner(unit.origin) + attributes.session(unit.session)
+        if _ORCHESTRATOR not in dict(unit.origin.labels):
+            rest += _DIRECT
+        return span(*ids.session_root(tenant, unit.session), b"", unit.start, unit.start, rest)
+
+    def _turn_root(self, unit: Opened | Turn) -> bytes:
+        rest = attributes.turn_name(unit) + self.context(unit) + _MARKER + attributes.content(unit.input, "")
+        return span(unit.trace_id, unit.span_id, b"", unit.start, unit.start, rest)
+
+    def _marker(self, unit: Opened | ToolCall, time: int) -> bytes:
+        name = unit.name or "tool"
+        rest = wire.name(f"{name} (started)") + attributes.TOOL + self.context(unit) + _MARKER
+        rest += attributes.tool_name(name) + attributes.call_id(unit.call_id)
+        return _in_turn(unit, ids.beside(unit.span_id, b"started"), time, time, rest)
+
+    def _tool(self, call: ToolCall, tenant: str) -> list[bytes]:
+        spans = [self._marker(call, call.requested)] if call.requested and not call.announced else []
+        rest = attributes.tool(call, b"") + self.context(call)
+        return [*spans, _in_turn(call, call.span_id, *tool_extent(call), rest)]
+
+    def _llm(self, call: LlmCall, tenant: str) -> list[bytes]:
+        rest = attributes.llm(call, b"") + self.context(call)
+        return [_in_turn(call, call.span_id, call.start, call.end, rest)]
+
+    def _agent(self, run: AgentRun, tenant: str) -> list[bytes]:
+        return [_in_turn(run, run.span_id, run.end, run.end, attributes.agent_run(run) + self.place(run))]
+
+    def _turn(self, turn: Turn, tenant: str) -> list[bytes]:
+        spans = [] if turn.announced else [self._turn_root(turn)]
+        if turn.totals is not None:
+            rest = attributes.turn_summary(turn, turn.totals) + self.context(turn)
+            rest += attributes.content("", turn.output) + attributes.turn_status(turn, b"")
+            spans.append(_in_turn(turn, summary_id(turn), turn.start, turn.end, rest))
+        return spans
+
+    def _session(self, session: Session, tenant: str) -> list[bytes]:
+        spans = [] if session.announced else [self._session_root(session, tenant)]
+        if session.totals is not None:
+            trace_id, root = ids.session_root(tenant, session.session)
+            rest = attributes.session_summary(session, session.totals)
+            spans.append(span(trace_id, session.span_id, root, session.start, session.end, rest))
+        return spans
