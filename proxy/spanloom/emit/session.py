@@ -1,0 +1,120 @@
+"""One tracker's session: whose it is, its ids and its running totals."""
+
+import itertools
+import os
+import threading
+import time
+from datetime import UTC, datetime
+from typing import Literal, TypedDict
+
+from spanloom.emit import outbox
+from spanloom.emit.lifecycle import Attributes, Resource
+from spanloom.emit.outbox import Outbox, quietly
+
+_process = os.urandom(6).hex()
+_serial = itertools.count(1)
+
+
+def _after_fork() -> None:
+    global _process
+    _process = os.urandom(6).hex()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_after_fork)
+
+
+def new_id() -> str:
+    """Unlike any other process's, since several may share a session."""
+    return f"{_process}-{next(_serial)}"
+
+
+class SessionSummary(TypedDict):
+    session_id: str
+    start_time: str
+    end_time: str | None
+    total_tool_calls: int
+    total_tokens: int
+    total_cost_cents: float
+    status: Literal["active", "completed"]
+
+
+def _iso(nanoseconds: int) -> str:
+    moment = datetime.fromtimestamp(nanoseconds / 1e9, UTC)
+    return moment.isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+class Session:
+    """Apart from the tracker, so that it can be ended once the tracker has been collected."""
+
+    def __init__(self, session_id: str, resource: Resource, out: Outbox | None) -> None:
+        self.id = session_id
+        self.resource = resource
+        self.out = out
+        self.start = time.time_ns()
+        self.ended = 0
+        self._pid = os.getpid()
+        self._open = False
+        self._turn_prefix = new_id()
+        self._highest_turn: int | None = None
+        self._highest_turn_at = 0
+        # Each thread adds to its own row, so no addition is lost and no lock is taken.
+        self._totals: dict[int, list[float]] = {}
+
+    def emit(self, name: str, attributes: Attributes, size: int = 0, start: int = 0, end: int = 0) -> None:
+        """`size` is the length of the content among the attributes. The times default to now."""
+        end = end or time.time_ns()
+        if not self._open:
+            self._open, self.ended = True, 0
+            if self.out:
+                outbox.before_exit.add(self.end)
+                self.emit("lifecycle.session.start", {}, end=start or end)
+        if self.out:
+            attributes["session.id"] = self.id
+            self.out.put((self.resource, name, start or end, end, attributes), size)
+
+    def numbered_turn(self, number: int, now: int) -> str:
+        """The id for a caller's own turn number. A higher number ends the turn before it."""
+        if (highest := self._highest_turn) is None or number > highest:
+            self._end_numbered_turn()
+            self._highest_turn, self._highest_turn_at = number, now
+        elif number == highest:
+            self._highest_turn_at = now
+        return f"{self._turn_prefix}.{number}"
+
+    def _end_numbered_turn(self) -> None:
+        if (number := self._highest_turn) is not None:
+            facts: Attributes = {"turn.id": f"{self._turn_prefix}.{number}", "turn.outcome": "completed"}
+            self.emit("lifecycle.turn.end", facts, end=self._highest_turn_at)
+
+    def add(self, tool_calls: int = 0, tokens: int = 0, cents: float = 0.0) -> None:
+        row = self._totals.get(thread := threading.get_ident()) or self._totals.setdefault(
+            thread, [0, 0, 0.0]
+        )
+        row[0] += tool_calls
+        row[1] += tokens
+        row[2] += cents
+
+    @quietly
+    def end(self) -> None:
+        """Not final: a later event resumes the session. A forked child never ends its parent's."""
+        if self._open and os.getpid() == self._pid:
+            self._end_numbered_turn()
+            self._highest_turn = None
+            self.emit("lifecycle.session.end", {})
+            self._open = False
+            outbox.before_exit.discard(self.end)
+        self.ended = self.ended or time.time_ns()
+
+    def summary(self) -> SessionSummary:
+        rows = list(self._totals.values())
+        tool_calls, tokens, cents = (sum(row[column] for row in rows) for column in range(3))
+        return {
+            "session_id": self.id,
+            "start_time": _iso(self.start),
+            "end_time": _iso(self.ended) if self.ended else None,
+            "total_tool_calls": int(tool_calls),
+            "total_tokens": int(tokens),
+            "total_cost_cents": float(cents),
+            "status": "completed" if self.ended else "active",
+        }
