@@ -76,9 +76,11 @@ class Access:
         self._allowed_hosts = frozenset(map(_host_name, options.allowed_hosts))
         self._key = secrets.token_bytes(32)
         self._grants: dict[bytes, Grant] = {}
+        self.tokens: list[str] = []  # in the config's order, for deriving the dashboard's cookies
         for index, entry in enumerate(options.tokens):
             key = f"service.auth.tokens[{index}]"
-            digest = self._digest(_read_token(entry, key))
+            self.tokens.append(_read_token(entry, key))
+            digest = self._digest(self.tokens[-1])
             if digest in self._grants:
                 raise UserError(f"{key} repeats an earlier token; each has one tenant and one role")
             self._grants[digest] = Grant(entry.tenant, entry.role)
