@@ -14,6 +14,7 @@ from spanloom_processors.content_policy.secrets import names_secret
 
 class Form(Enum):
     TEXT = auto()
+    NAME = auto()  # a small `max_chars` does not cut it
     ID = auto()  # never masked or cut
     SECRET = auto()  # masked whole
     ERROR = auto()  # cut at `max_error_chars`
@@ -140,12 +141,14 @@ def family_of(key: str, allowed: Sequence[str]) -> Family:
         return Family(0 if key in allowed else PROMPTS, Form.SECRET if names_secret(key) else Form.TEXT)
     family = next((family for family, matcher in _MATCHERS if matcher.match(key)), None)
     if family is None:
-        known = _STRUCTURE.match(key) or any(fnmatchcase(key, glob) for glob in allowed)
-        return Family(0 if known else OTHER, Form.SECRET if names_secret(key) else Form.TEXT)
+        if _STRUCTURE.match(key):
+            return Family(0, Form.NAME)
+        listed = any(fnmatchcase(key, glob) for glob in allowed)
+        return Family(0 if listed else OTHER, Form.SECRET if names_secret(key) else Form.TEXT)
     if message := _MESSAGE.match(key):
         prefix, leaf = message.groups()
         if _FRAME.fullmatch(leaf):
-            return Family(0)
+            return Family(0, Form.NAME)
         calls = TOOL_IO if leaf.startswith(("tool_calls", "function_call")) else 0
         return Family(family.needs | calls, Form.MESSAGES, prefix + "role")
     if key.endswith(".document.score"):

@@ -130,6 +130,8 @@ class Scrubber:
         limit = rules.max_chars
         if form is Form.ERROR or form is Form.RESULT:
             limit = rules.max_error if form is Form.ERROR else rules.max_result
+        elif form is Form.NAME:
+            limit = max(limit, MAX_NAME_CHARS)
         elif form is Form.ID:
             limit = MAX_ID_CHARS
         if text:

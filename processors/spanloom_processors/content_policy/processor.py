@@ -139,4 +139,4 @@ class ContentPolicy(Processor[None]):
     def _is_harmless(self, key: str) -> bool:
         shown, family = self._keys[key]
         kept = family.needs in (0, OTHER) and not family.needs & self.strictest.dropped
-        return kept and shown == key and family.form in (Form.TEXT, Form.ID)
+        return kept and shown == key and family.form in (Form.TEXT, Form.NAME, Form.ID)

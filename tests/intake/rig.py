@@ -1,0 +1,109 @@
+"""Intake with real sources and a real policy, and short ways to write requests for it."""
+
+import itertools
+from types import SimpleNamespace
+
+import msgspec
+from opentelemetry.proto.common.v1.common_pb2 import AnyValue, KeyValue
+from opentelemetry.proto.logs.v1.logs_pb2 import LogRecord
+from opentelemetry.proto.metrics.v1.metrics_pb2 import Metric
+from opentelemetry.proto.trace.v1.trace_pb2 import Span
+
+from spanloom.config.model import Config, Pipeline, ServiceOptions
+from spanloom.counters import Counters
+from spanloom.intake.intake import Intake
+from spanloom.otlp.signals import SIGNALS
+from spanloom_processors.content_policy.options import ContentPolicyOptions
+from spanloom_processors.content_policy.processor import ContentPolicy
+from spanloom_processors.content_policy.values import plain_map
+
+NOW = 1_800_000_000 * 10**9
+KEEP = {"prompts": "keep", "responses": "keep", "tool_io": "keep"}
+STITCHING = Pipeline(("otlp",), ("content_policy", "stitch"), ("file",))
+FORWARDING = Pipeline(("otlp",), ("content_policy",), ("file",))
+
+_ids = itertools.count(1)
+
+
+class Rig:
+    """`split` is synchronous and stores nothing, so it needs no store behind it."""
+
+    def __init__(self, options=None, pipelines=None, options_of=None):
+        pipelines = pipelines or {"traces": STITCHING, "logs": FORWARDING, "metrics": FORWARDING}
+        self.policies = {
+            name: ContentPolicy(
+                msgspec.convert((options_of or {}).get(name, options or {}), ContentPolicyOptions)
+            )
+            for name in pipelines
+        }
+        config = Config({}, {}, {}, ServiceOptions(pipelines=pipelines))
+        runtime = SimpleNamespace(config=config, counters=Counters(), engine=self)
+        self.intake = Intake(runtime, "otlp")
+
+    def split(self, *items, resource=None, tenant="default"):
+        signal, body = request(items, resource)
+        return self.intake.split(signal, body, tenant, NOW)
+
+    def forwarded(self, *items, **envelope):
+        return items_in(signal_of(items[0]), self.split(*items, **envelope))
+
+
+def value(plain):
+    if isinstance(plain, dict):
+        return AnyValue(kvlist_value={"values": pairs(plain)})
+    if isinstance(plain, list):
+        return AnyValue(array_value={"values": [value(element) for element in plain]})
+    field = {str: "string", bool: "bool", int: "int", float: "double", bytes: "bytes"}.get(type(plain))
+    return AnyValue(**{f"{field}_value": plain} if field else {})
+
+
+def pairs(attributes):
+    return [KeyValue(key=key, value=value(plain)) for key, plain in (attributes or {}).items()]
+
+
+def facts(item):
+    return plain_map(item.attributes)
+
+
+def span(attributes=None, **fields):
+    defaults = {
+        "name": "work",
+        "trace_id": b"T" * 16,
+        "span_id": next(_ids).to_bytes(8),
+        "start_time_unix_nano": NOW,
+        "end_time_unix_nano": NOW + 1000,
+    }
+    return Span(attributes=pairs(attributes), **defaults | fields)
+
+
+def log(attributes=None, body=None, **fields):
+    return LogRecord(attributes=pairs(attributes), body=value(body), **fields)
+
+
+def metric(*points, name="requests"):
+    return Metric(
+        name=name, sum={"data_points": [{"attributes": pairs(point), "as_int": 1} for point in points]}
+    )
+
+
+def signal_of(item):
+    return {Span: "traces", LogRecord: "logs", Metric: "metrics"}[type(item)]
+
+
+def request(items, resource=None):
+    signal = SIGNALS[signal_of(items[0])]
+    block = {"resource": {"attributes": pairs(resource)}, signal.scopes: [{signal.items: items}]}
+    return signal.name, signal.request(**{signal.resources: [block]}).SerializeToString()
+
+
+def items_in(name, split, entry=0):
+    signal = SIGNALS[name]
+    if not split.entries:
+        return []
+    blocks = getattr(signal.request.FromString(split.entries[entry].payload), signal.resources)
+    return [
+        item
+        for block in blocks
+        for scope in getattr(block, signal.scopes)
+        for item in getattr(scope, signal.items)
+    ]
