@@ -18,7 +18,7 @@ from spanloom.tls import ClientTls
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("agent", choices=AGENTS)
-    links.add_options(parser)
+    links.add_options(parser, default=f"SPANLOOM_ENDPOINT, else {links.DEFAULT_ENDPOINT}")
     parser.add_argument(
         "--user", metavar="NAME", help="whose work this is (default: your login name; '' for none)"
     )
@@ -39,9 +39,7 @@ def run(args: argparse.Namespace) -> int:
     if not plan.edits:
         print(f"{agent.title} is already connected to {link.endpoint}; nothing to change.")
     elif not args.dry_run:
-        print(
-            f"Connected {agent.title} to {link.endpoint}. Restart it; `spanloom doctor` checks the path."
-        )
+        print(f"Connected {agent.title} to {link.endpoint}. Restart it; `spanloom doctor` checks the path.")
     return 0
 
 
@@ -71,4 +69,4 @@ def _cautions(link: Link) -> Iterator[str]:
     if url.scheme == "http" and not is_loopback(url.hostname or ""):
         yield "Over http://, prompts, tool output and any token cross the network in the clear."
     if os.environ.get("SPANLOOM_TOKEN") and not link.token_file:
-        yield "SPANLOOM_TOKEN does not reach the agent's own telemetry; put it in a file and add --token-file."
+        yield "SPANLOOM_TOKEN does not reach the agent's own telemetry; give it with --token-file."

@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from spanloom.connect.agents.base import table
-from spanloom.connect.formats import Document, Keys, lookup
+from spanloom.connect.formats import Document, Keys, lookup, table
 
 # Known by its shape too, so that an entry is found after the settings were copied to another machine.
 _WIRED = re.compile(r"spanloom/emit/hook_launcher\.py\b")

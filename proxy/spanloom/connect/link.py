@@ -48,11 +48,11 @@ class Link(msgspec.Struct, frozen=True, omit_defaults=True):
         return shlex.join(words)
 
 
-def add_options(parser: argparse.ArgumentParser) -> None:
+def add_options(parser: argparse.ArgumentParser, default: str) -> None:
     parser.add_argument(
         "--endpoint",
         metavar="URL",
-        help=f"the proxy's OTLP/HTTP address (default: SPANLOOM_ENDPOINT, else {DEFAULT_ENDPOINT})",
+        help=f"the proxy's OTLP/HTTP address (default: {default})",
     )
     parser.add_argument("--token-file", metavar="FILE", type=absolute, help="holds the proxy's ingest token")
     parser.add_argument("--ca-file", metavar="FILE", type=absolute, help="a private CA's certificate, as PEM")

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from spanloom.errors import UserError
 
+PLATFORM = sys.platform
 UNIT = "spanloom.service"
 LABEL = "dev.spanloom.proxy"
 MARK = "Written by `spanloom service install`, which replaces this file."
@@ -24,6 +25,7 @@ class Program:
 
 
 class Systemd:
+    ping = (("systemctl", "--user", "show", "--property=Version"),)
     start = (
         ("systemctl", "--user", "daemon-reload"),
         ("systemctl", "--user", "enable", UNIT),
@@ -72,6 +74,7 @@ class Launchd:
         self.path = Path.home() / "Library/LaunchAgents" / f"{LABEL}.plist"
         self._log = Path.home() / "Library/Logs/spanloom.log"
         self.logs = f"tail {shlex.quote(str(self._log))}"
+        self.ping = (("launchctl", "print", domain),)
         self.start = (("launchctl", "bootstrap", domain, str(self.path)),)
         self.stop = self.before_start = (("launchctl", "bootout", f"{domain}/{LABEL}"),)
 
@@ -90,9 +93,9 @@ class Launchd:
 
 
 def manager() -> Systemd | Launchd:
-    if sys.platform not in ("linux", "darwin"):
+    if PLATFORM not in ("linux", "darwin"):
         raise UserError("this needs systemd or launchd; have your system run `spanloom serve` at login")
-    return Launchd() if sys.platform == "darwin" else Systemd()
+    return Launchd() if PLATFORM == "darwin" else Systemd()
 
 
 def tell(commands: Iterable[tuple[str, ...]]) -> str | None:

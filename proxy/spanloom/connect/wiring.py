@@ -76,7 +76,8 @@ def connect(agent: Agent, link: Link, command: str) -> Plan:
     settings = {name: file.document.data for name, file in opened.items()}
     if switch := agent.hooks_off(settings):
         plan.hooks_off = f"{agent.title} will not run the hooks while `{switch}` turns them off."
-    plan.advice += agent.advice(settings, link)
+    new_hooks = earlier is None or earlier.command != command
+    plan.advice += agent.advice(settings, link, new_hooks)
     return plan
 
 

@@ -43,7 +43,7 @@ class Agent(ABC):
     def hooks_off(self, settings: Settings) -> str | None:
         """The setting that keeps our hooks from running, if there is one."""
 
-    def advice(self, settings: Settings, link: Link) -> Iterator[str]:
+    def advice(self, settings: Settings, link: Link, new_hooks: bool) -> Iterator[str]:
         """What is left for the user to do."""
         return iter(())
 
@@ -54,7 +54,3 @@ class Agent(ABC):
 
 def folder_from(variable: str, default: Path) -> Path:
     return Path(os.environ.get(variable) or default).expanduser().absolute()
-
-
-def table(value: Any) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import quote
 
-from spanloom.connect.agents.base import Agent, Setting, Settings, folder_from, table
+from spanloom.connect.agents.base import Agent, Setting, Settings, folder_from
+from spanloom.connect.formats import table
 from spanloom.connect.formats.json_text import JsonDocument
 from spanloom.connect.link import Link
 

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from spanloom.connect.agents.base import Agent, Setting, Settings, folder_from, table
-from spanloom.connect.formats import lookup
+from spanloom.connect import hooks
+from spanloom.connect.agents.base import Agent, Setting, Settings, folder_from
+from spanloom.connect.formats import lookup, table
 from spanloom.connect.formats.json_text import JsonDocument
 from spanloom.connect.formats.toml_text import TomlDocument
 from spanloom.connect.link import Link
@@ -45,8 +46,16 @@ class Codex(Agent):
     def hooks_off(self, settings: Settings) -> str | None:
         return "features.hooks" if lookup(settings[CONFIG], ("features", "hooks")) is False else None
 
-    def advice(self, settings: Settings, link: Link) -> Iterator[str]:
-        yield (
-            "Codex silently skips hooks until you trust them, and again after they change: "
-            "start `codex`, type /hooks, and trust Spanloom's."
-        )
+    def advice(self, settings: Settings, link: Link, new_hooks: bool) -> Iterator[str]:
+        # Trust is kept under `<hooks.json>:<event>:<group>:<handler>`, for one hash of the handler.
+        state = table(lookup(settings[CONFIG], ("hooks", "state")))
+        trusted = {
+            key.rpartition(HOOKS)[2].replace("_", "") for key in state if lookup(state, (key, "trusted_hash"))
+        }
+        ours = {
+            f":{event.lower()}:{group}:{handler}"
+            for event in self.events
+            for _, _, group, _, handler in hooks.ours(settings[HOOKS], event)
+        }
+        if new_hooks or not ours <= trusted:
+            yield "Codex silently skips new or changed hooks: start `codex`, and trust them when it asks."

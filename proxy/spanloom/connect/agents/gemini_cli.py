@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from spanloom.connect.agents.base import Agent, Setting, Settings, folder_from, table
+from spanloom.connect.agents.base import Agent, Setting, Settings, folder_from
+from spanloom.connect.formats import table
 from spanloom.connect.formats.env_text import EnvDocument
 from spanloom.connect.formats.json_text import CommentedJsonDocument
 from spanloom.connect.link import Link
@@ -63,7 +64,7 @@ class GeminiCli(Agent):
         disabled = config.get("disabled")
         return "hooksConfig.disabled" if isinstance(disabled, list) and HOOK_NAME in disabled else None
 
-    def advice(self, settings: Settings, link: Link) -> Iterator[str]:
+    def advice(self, settings: Settings, link: Link, new_hooks: bool) -> Iterator[str]:
         if link.ca_file and not os.environ.get(CERTIFICATE):
             yield (
                 "Gemini CLI has no setting for a private CA, and reads only the first .env that it finds. "

@@ -29,3 +29,7 @@ def lookup(data: Any, keys: Keys) -> Any:
         except (LookupError, TypeError):
             return None
     return data
+
+
+def table(value: Any) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}

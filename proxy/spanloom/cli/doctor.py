@@ -1,0 +1,97 @@
+"""`spanloom doctor`."""
+
+import argparse
+import os
+
+from spanloom.connect import link as links
+from spanloom.connect import wiring
+from spanloom.connect.agents import AGENTS
+from spanloom.connect.doctor import Broken, agent, delivery, proxy, say, spool
+from spanloom.connect.link import Link
+from spanloom.emit.hook import Spool, Target
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("agent", nargs="?", choices=AGENTS, help="default: each one that is connected")
+    links.add_options(parser, default="the agent's")
+    parser.add_argument("--admin", metavar="URL", help="the admin port (default: where the proxy says it is)")
+    parser.add_argument(
+        "--read-token-file", metavar="FILE", type=links.absolute, help="holds a token that may read the API"
+    )
+    parser.add_argument(
+        "--timeout", metavar="SECONDS", type=float, default=20, help="for each delivery (default: 20)"
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    try:
+        targets = _targets(args)
+        complete = [_check_path(target, args) for target in targets]
+    except Broken as broken:
+        say("BROKEN", broken.link, broken.cause)
+        say("", "fix:", broken.fix)
+        return 1
+    spool.note_others(targets)
+    print("\nEvery link works." if all(complete) else "\nNothing is broken, as far as could be checked.")
+    return 0
+
+
+def _targets(args: argparse.Namespace) -> list[Target]:
+    """Checks the agents, and returns each distinct way to a proxy."""
+    found = []
+    for each in [AGENTS[args.agent]] if args.agent else wiring.connected():
+        earlier = agent.check_settings(each)
+        agent.check_hook(each, earlier)
+        if args.endpoint and not earlier.link.leads_to(args.endpoint):
+            say("note", "", f"That is not {links.endpoint(args.endpoint)}, which is checked below.")
+        else:
+            found.append(earlier.link)
+    if not found and not (args.endpoint or os.environ.get("SPANLOOM_ENDPOINT")):
+        fix = f"run `spanloom connect {'|'.join(AGENTS)}`; for another emitter, give --endpoint here"
+        raise Broken("settings", "no agent is connected", fix)
+    targets = {}
+    for link in found or [Link(links.endpoint(args.endpoint))]:
+        token_file, ca_file = args.token_file or link.token_file, args.ca_file or link.ca_file
+        Link(token_file=token_file).token()
+        target = Target.configured(link.endpoint, token_file=token_file or "", ca_file=ca_file or "")
+        assert target is not None
+        targets[Spool.of(target).folder] = target
+    return list(targets.values())
+
+
+def _check_path(target: Target, args: argparse.Namespace) -> bool:
+    """Whether every link could be checked. The proxy comes first, as a backlog is often its fault."""
+    admin = _admin(target, proxy.check_receiver(target), args)
+    try:
+        health = admin and delivery.health(admin)
+        if admin:
+            proxy.check_store(admin, health.store.error if health else "")
+        spool.check(target, args.timeout)
+        if admin and health:
+            delivery.check_exporters(health)
+            delivery.follow_probe(admin, health, spool.send_probe(target, args.timeout), args.timeout)
+            return True
+    except OSError as error:
+        raise Broken("proxy", f"the admin port stopped answering: {error}", "see the proxy's log") from None
+    if admin and args.read_token_file:
+        raise Broken(
+            "proxy", f"the token in {args.read_token_file} may not read", "use one with the role `read`"
+        )
+    trace_id = spool.send_probe(target, args.timeout)
+    if admin:
+        say("skipped", "exporter", "this token may not read their state; give --read-token-file")
+    else:
+        say("skipped", "exporter", "the admin port cannot be reached from here; give --admin URL")
+    say("ok", "probe", f"the proxy took trace {trace_id}; look for it in the project {spool.PROJECT}")
+    return False
+
+
+def _admin(target: Target, bound: str, args: argparse.Namespace) -> Target | None:
+    for url in [links.endpoint(args.admin)] if args.admin else proxy.admin_urls(target, bound):
+        if proxy.is_admin(url, target.ca_file):
+            if token := Link(token_file=args.read_token_file).token():
+                return Target(url, token, ca_file=target.ca_file)
+            return Target(url, target.token, target.token_file, target.ca_file)
+        if args.admin:
+            raise Broken("proxy", f"{url} does not answer as the admin port", "give service.admin.endpoint")
+    return None

@@ -1,0 +1,79 @@
+"""`spanloom service`."""
+
+import argparse
+import os
+import re
+import shlex
+import sys
+from pathlib import Path
+
+from spanloom.access import Access
+from spanloom.cli import serve
+from spanloom.connect import files, login_service
+from spanloom.connect.files import Change
+from spanloom.connect.link import absolute
+from spanloom.connect.login_service import Launchd, Program, Systemd, tell
+from spanloom.emit.hook import state_dir
+from spanloom.errors import UserError
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    actions = parser.add_subparsers(dest="action", metavar="ACTION", required=True)
+    install = actions.add_parser(
+        "install", help="run `spanloom serve`, with these flags, now and at each login"
+    )
+    serve.configure(install)
+    install.add_argument("--no-start", action="store_true", help="only write the file")
+    actions.add_parser("uninstall", help="stop the proxy and remove the file; the store stays")
+
+
+def run(args: argparse.Namespace) -> int:
+    manager = login_service.manager()
+    old = files.read(manager.path)
+    if old is not None and login_service.MARK not in old:
+        raise UserError(f"{manager.path} was not written by this command, so it was left alone")
+    if args.action == "install":
+        _install(manager, old, args)
+    else:
+        _uninstall(manager, old)
+    return 0
+
+
+def _install(manager: Systemd | Launchd, old: str | None, args: argparse.Namespace) -> None:
+    Access(serve.config_of(args))  # a mistake shows here, not in a log that nobody reads
+    files.apply([Change(manager.path, old, manager.render(_program(args)))])
+    print(f"Wrote {manager.path}")
+    if absent := "--no-start was given" if args.no_start else tell(manager.ping):
+        steps = "\n".join(f"  {shlex.join(command)}" for command in manager.start)
+        print(f"The proxy was NOT started: {absent}\nTo start it, run this in a login session:\n{steps}")
+        return
+    tell(manager.before_start)  # fails if it was not running
+    if failure := tell(manager.start):
+        raise UserError(failure)
+    print(f"Started. `spanloom doctor` checks it, and `{manager.logs}` shows its log.")
+
+
+def _program(args: argparse.Namespace) -> Program:
+    # -P: a `spanloom` or `yaml` folder beside the config must not be imported.
+    argv, environment = [sys.executable, "-P", "-m", "spanloom", "serve"], {"SPANLOOM_STATE_DIR": state_dir()}
+    if args.config:
+        argv += ["--config", absolute(args.config)]
+        named = re.findall(r"\$\{(?:env:)?(\w+)", Path(args.config).read_text(errors="replace"))
+        if copied := {name: os.environ[name] for name in named if name in os.environ}:
+            print(f"The config uses {', '.join(copied)}; the service gets this shell's values.")
+            environment |= copied
+    argv += ["--phoenix", args.phoenix] if args.phoenix else []
+    argv += ["--capture"] if args.capture else []
+    return Program(argv, os.getcwd() if args.config else str(Path.home()), environment)
+
+
+def _uninstall(manager: Systemd | Launchd, old: str | None) -> None:
+    if old is None:
+        print("The service is not installed; nothing to change.")
+        return
+    failure = tell(manager.stop)
+    files.apply([Change(manager.path, old, None)])
+    tell(manager.after_removal)
+    print(f"Removed {manager.path}. The store was kept.")
+    if failure:
+        print(f"If the proxy was running, it still is: {failure}")

@@ -1,0 +1,58 @@
+"""The agent's side: its settings, and the hook that they start."""
+
+import subprocess
+
+from spanloom.connect import receipt, wiring
+from spanloom.connect.agents.base import Agent
+from spanloom.connect.doctor import Broken, say
+from spanloom.connect.receipt import Receipt
+from spanloom.emit import hook
+from spanloom.errors import UserError
+
+
+def check_settings(agent: Agent) -> Receipt:
+    """They are right if connecting again would change nothing."""
+    try:
+        earlier = receipt.load(agent.folder())
+        if earlier is None:
+            cause = f"{agent.title} is not connected in {agent.folder()}"
+            raise Broken("settings", cause, f"run `spanloom connect {agent.name}`")
+        plan = wiring.connect(agent, earlier.link, earlier.command)
+    except UserError as error:
+        raise Broken("settings", str(error), "mend that file") from None
+    for edit in plan.edits:
+        if edit.new == edit.old:
+            raise Broken("settings", f"others can read the token in {edit.path}", _again(agent, earlier))
+        cause = f"{edit.path} has lost some of Spanloom's entries, or has an old token"
+        raise Broken("settings", cause, _again(agent, earlier))
+    if plan.hooks_off:
+        raise Broken("settings", plan.hooks_off, f"remove that setting in {agent.folder()}")
+    say("ok", "settings", f"{agent.title} is connected to {earlier.link.endpoint}")
+    for note in (*plan.notes, *plan.advice):
+        say("note", "", note)
+    return earlier
+
+
+def check_hook(agent: Agent, earlier: Receipt) -> None:
+    """Through a shell, as the agent starts it. Since the hook never complains, it is asked for its usage."""
+    try:
+        done = subprocess.run(
+            f"{earlier.command} --help",
+            shell=True,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=30,
+        )
+    except subprocess.TimeoutExpired:
+        raise Broken("hook", f"`{earlier.command}` hangs", _again(agent, earlier)) from None
+    if not done.stdout.startswith(hook.USAGE.partition(" SOURCE")[0]):
+        said = done.stderr.strip().rpartition("\n")[2] or f"exit status {done.returncode}"
+        cause = f"the hook does not start, as after Python or Spanloom has moved: {said}"
+        raise Broken("hook", cause, _again(agent, earlier))
+    say("ok", "hook", f"{agent.title}'s hook starts")
+
+
+def _again(agent: Agent, earlier: Receipt) -> str:
+    return f"run `{earlier.link.command(agent.name)}`"

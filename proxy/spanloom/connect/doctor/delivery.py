@@ -1,0 +1,86 @@
+"""From the proxy to the backends, as the admin port tells it."""
+
+import re
+
+import msgspec
+
+from spanloom.admin.answers import ExporterState, Health
+from spanloom.connect.doctor import Broken, counted, say, within
+from spanloom.connect.doctor.proxy import get
+from spanloom.emit.hook import Target
+
+
+def health(admin: Target) -> Health | None:
+    """None if the token may not read it."""
+    answer = get(admin, "/api/health")
+    if answer.status in (401, 403):
+        return None
+    try:
+        return msgspec.json.decode(answer.body, type=Health)
+    except msgspec.DecodeError:
+        cause = f"{admin.endpoint}/api/health gave an answer ({answer.status}) that this version cannot read"
+        raise Broken("proxy", cause, "see the proxy's log, and use the proxy's version of Spanloom") from None
+
+
+def check_exporters(before: Health) -> None:
+    if not before.exporters:
+        say("note", "exporter", "none, so the proxy only keeps history; `serve --phoenix URL` adds one")
+    for exporter in before.exporters:
+        _check(exporter)
+        backlog = f"a backlog of {exporter.backlog:,}" if exporter.backlog else "no backlog"
+        say("ok", "exporter", f"{_named(exporter)} reports no error, and {backlog}")
+        if exporter.set_aside:
+            say(
+                "note",
+                "",
+                f"It has set aside {counted(exporter.set_aside, 'span')} that the backend refused.",
+            )
+
+
+def follow_probe(admin: Target, before: Health, trace_id: str, timeout: float) -> None:
+    """The proxy has committed the probe, so it lies at or before the `head` that each exporter has now."""
+
+    def states() -> dict[str, ExporterState]:
+        return {exporter.id: exporter for exporter in (health(admin) or before).exporters}
+
+    after = states()
+    takers = [old for old in before.exporters if old.type != "webhook" and after[old.id].head > old.head]
+    if not takers:
+        say("ok", "probe", "the proxy took it; no exporter sends spans")
+    for old in takers:
+        head = after[old.id].head
+
+        def arrived(name: str = old.id, head: int = head) -> bool:
+            return _check(states()[name]).cursor >= head
+
+        if not within(timeout, arrived):
+            cause = f"{_named(old)} has not delivered it; its backlog is {states()[old.id].backlog:,}"
+            raise Broken(
+                "probe", cause, "check that the backend answers; if it is only slow, raise --timeout"
+            )
+        if states()[old.id].set_aside > old.set_aside:
+            cause = f"the backend of {_named(old)} refuses spans"
+            raise Broken(
+                "probe", cause, "see the proxy's log for its answer, and check the exporter's endpoint"
+            )
+        verb = "is stored by" if old.type == "phoenix" else "was taken by"
+        say("ok", "probe", f"trace {trace_id} {verb} {_named(old)}")
+
+
+def _check(exporter: ExporterState) -> ExporterState:
+    if not exporter.error:
+        return exporter
+    key = f"exporters.{exporter.id}"
+    if re.search(r"\b(401|403|UNAUTHENTICATED|PERMISSION_DENIED)\b", exporter.error):
+        fix = f"give the backend's key in {key}.headers, and restart the proxy"
+    elif exporter.endpoint:
+        fix = f"start the backend, or correct {key}.endpoint and restart the proxy"
+    else:
+        fix = f"correct {key} and restart the proxy"
+    raise Broken(
+        "exporter", f"{_named(exporter)} is failing: {exporter.error}", f"{fix}; its backlog is kept"
+    )
+
+
+def _named(exporter: ExporterState) -> str:
+    return f"{exporter.id} ({exporter.endpoint})" if exporter.endpoint else exporter.id

@@ -1,0 +1,112 @@
+"""The proxy's two ports: whether it lets us in, and whether it can store."""
+
+import http.client
+import ssl
+from collections.abc import Iterator
+from contextlib import closing
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+from spanloom.connect.doctor import Broken, counted, say
+from spanloom.emit.hook import DeliveryError, Spool, Target
+from spanloom.listeners import is_loopback, join_endpoint, split_endpoint
+
+_TIMEOUT = 5
+_STORE_FIX = (
+    "free some disk space, or bring the database back; the proxy's log has more, and it recovers unaided"
+)
+
+
+class Answer(NamedTuple):
+    status: int
+    headers: http.client.HTTPMessage
+    body: bytes
+
+
+def get(target: Target, path: str) -> Answer:
+    """Unlike `Target.request`, this keeps a refusal's body, the headers and the exception's type."""
+    if target.scheme == "https":
+        context = ssl.create_default_context(cafile=target.ca_file or None)
+        link: http.client.HTTPConnection = http.client.HTTPSConnection(
+            target.authority, timeout=_TIMEOUT, context=context
+        )
+    else:
+        link = http.client.HTTPConnection(target.authority, timeout=_TIMEOUT)
+    with closing(link):
+        try:
+            link.request("GET", target.path + path, headers=target.headers())
+            response = link.getresponse()
+            return Answer(response.status, response.headers, response.read(1 << 22))
+        except (http.client.HTTPException, DeliveryError) as error:
+            raise ConnectionError(type(error).__name__) from None
+
+
+def check_receiver(target: Target) -> str:
+    """Returns the admin port's address, as the proxy bound it."""
+    try:
+        answer = get(target, "/v1/stop?session=spanloom-doctor")
+    except OSError as error:
+        raise _broken(target, *_unreachable(target, error)) from None
+    if answer.status == 401:
+        cause = "does not know this token" if target.headers() else "needs a token"
+        raise _broken(target, cause, "put an ingest token in a file, and connect with --token-file")
+    if answer.status == 403:
+        fix = (
+            "use a token with the role `ingest`; without tokens, add this host to service.auth.allowed_hosts"
+        )
+        raise _broken(target, "refuses us (403)", fix)
+    if answer.status == 503:
+        raise Broken("store", f"the proxy at {target.endpoint} cannot use its store now", _STORE_FIX)
+    if answer.status != 200 or b'"stopped"' not in answer.body:
+        fix = "connect with --endpoint set to the proxy's OTLP/HTTP port, not its admin port or Phoenix"
+        raise _broken(target, f"answers ({answer.status}), but not as Spanloom's receiver does", fix)
+    say("ok", "proxy", f"{target.endpoint} answers" + (" and takes the token" if target.headers() else ""))
+    return answer.headers.get("Spanloom-Admin", "")
+
+
+def _unreachable(target: Target, error: OSError) -> tuple[str, str]:
+    if isinstance(error, ssl.SSLCertVerificationError):
+        fix = "use a name that is in the certificate; for a private CA, connect with --ca-file"
+        return f"has a certificate that is not trusted: {error.verify_message}", fix
+    if isinstance(error, FileNotFoundError | PermissionError):
+        return f"cannot be tried: {error.filename or target.ca_file}: {error.strerror}", "put that file back"
+    if isinstance(error, ConnectionRefusedError):
+        return "is not running", "start it with `spanloom serve`, or for good with `spanloom service install`"
+    if isinstance(error, ConnectionError | ssl.SSLError):
+        fix = "check http:// against https://, and that this is the OTLP/HTTP port (4318), not gRPC's (4317)"
+        return f"does not speak {target.scheme.upper()}", fix
+    return f"does not answer: {error}", "check the address and the network, or restart the proxy"
+
+
+def _broken(target: Target, cause: str, fix: str) -> Broken:
+    backlog = Spool.of(target).status()["backlog"]
+    waiting = f"; the spool has a backlog of {counted(backlog, 'event')}" if backlog else ""
+    return Broken("proxy", f"the proxy at {target.endpoint} {cause}{waiting}", fix)
+
+
+def admin_urls(target: Target, bound: str) -> Iterator[str]:
+    """Where the admin port may be reached from here. Never in the clear if the receiver is not."""
+    if not bound:
+        return
+    ours, (host, port) = urlsplit(target.endpoint).hostname or "", split_endpoint(bound)
+    if is_loopback(host) and not is_loopback(ours):
+        return
+    address = join_endpoint(host if is_loopback(host) else ours, port)
+    yield f"{target.scheme}://{address}"
+    if target.scheme == "http" or is_loopback(ours):
+        yield f"{'https' if target.scheme == 'http' else 'http'}://{address}"
+
+
+def is_admin(url: str, ca_file: str) -> bool:
+    """Asked without a token, which must not go to some other program on that port."""
+    try:
+        answer = get(Target(url, ca_file=ca_file), "/healthz")
+    except OSError:
+        return False
+    return (answer.status, answer.body) == (200, b"ok\n")
+
+
+def check_store(admin: Target, error: str) -> None:
+    if error or get(admin, "/readyz").status != 200:
+        raise Broken("store", error or "the proxy cannot store events now", _STORE_FIX)
+    say("ok", "store", "takes events")

@@ -1,0 +1,71 @@
+"""The hook's spool, and the sender that empties it."""
+
+import json
+import os
+import time
+from collections.abc import Iterable
+
+from spanloom.connect.doctor import Broken, counted, say, within
+from spanloom.emit import hook
+from spanloom.emit.hook import Spool, Target
+
+PROJECT = "spanloom-doctor"
+
+
+def check(target: Target, timeout: float) -> None:
+    spool = Spool.of(target)
+    waiting = spool.status()["backlog"]
+    _drain(target, spool, timeout)
+    say("ok", "spool", f"delivered {counted(waiting, 'event')} that had waited" if waiting else "no backlog")
+    if drops := spool.status()["drops"]:
+        say("note", "", "Events lost so far: " + ", ".join(f"{n:,} {why}" for why, n in drops.items()))
+
+
+def note_others(targets: Iterable[Target]) -> None:
+    checked = {Spool.of(target).folder for target in targets}
+    for status in (spool.status() for spool in hook.spools() if spool.folder not in checked):
+        if status["backlog"]:
+            events, place = counted(status["backlog"], "event"), status["endpoint"]
+            say("note", "spool", f"{events} for another endpoint or token ({place}) in {status['folder']}")
+
+
+def send_probe(target: Target, timeout: float) -> str:
+    """One ordinary span, by the way that a hook's event goes. Returns its trace id."""
+    spool, trace_id, now = Spool.of(target), os.urandom(16).hex(), time.time_ns()
+    names = [
+        {"key": key, "value": {"stringValue": PROJECT}}
+        for key in ("service.name", "openinference.project.name")
+    ]
+    span = {
+        "traceId": trace_id,
+        "spanId": trace_id[:16],
+        "name": "spanloom doctor probe",
+        "startTimeUnixNano": str(now),
+        "endTimeUnixNano": str(now),
+    }
+    body = json.dumps({"resource": {"attributes": names}, "scopeSpans": [{"spans": [span]}]})
+    drops = spool.status()["drops"]
+    try:
+        spool.add(hook.SPANS + b"\0" + body.encode(), now)
+    except OSError as error:
+        cause = f"cannot write to {spool.folder}: {error.strerror}"
+        raise Broken("spool", cause, "make room there, or set SPANLOOM_STATE_DIR for the agent") from None
+    _drain(target, spool, timeout)
+    if spool.status()["drops"] != drops:
+        raise Broken("probe", "the proxy refused the probe span", "see the drops in the proxy's /api/health")
+    return trace_id
+
+
+def _drain(target: Target, spool: Spool, timeout: float) -> None:
+    """Waits for what is there now, since agents may be adding more."""
+    entries = spool.entries()
+    if not entries:
+        return
+    if spool.needs_sender():
+        hook.start_sender(target)
+    if not within(timeout, lambda: not os.path.exists(spool.path(entries[-1].name))):
+        status = spool.status()
+        cause = f"{counted(status['backlog'], 'event')} waiting in {spool.folder}"
+        if status["error"]:
+            raise Broken("spool", f"{cause}; the last try gave {status['error']}", "see the proxy's log")
+        raise Broken("spool", cause, "run this again with a longer --timeout, to see whether they move")
