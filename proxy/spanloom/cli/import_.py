@@ -34,13 +34,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="PATH",
         help="transcripts or folders (default: the agent's own)",
     )
-    links.add_options(parser)
+    links.add_options(parser, default=f"SPANLOOM_ENDPOINT, else the agent's, else {links.DEFAULT_ENDPOINT}")
     parser.add_argument("--user", metavar="NAME", help="whose work this is (default: as for connect)")
 
 
 def run(args: argparse.Namespace) -> int:
     link = _link(args)
-    target = ProtobufTarget.configured(link.endpoint, link.token() or "", ca_file=link.ca_file or "")
+    for needed in filter(None, (link.token_file, link.ca_file)):
+        if not os.access(needed, os.R_OK):
+            raise UserError(f"cannot read {needed}")
+    target = ProtobufTarget.configured(link.endpoint, "", link.token_file or "", link.ca_file or "")
     assert target
     paths = [path.expanduser() for path in args.paths] or [AGENTS["claude-code"].folder() / "projects"]
     reader = Reader()

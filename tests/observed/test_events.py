@@ -1,0 +1,100 @@
+"""What the adapter makes of single spans."""
+
+import pytest
+
+from spanloom.sources import observed
+from spanloom.sources.base import Item, Scope
+from spanloom_processors.events import LlmEvent, ToolEvent, Usage
+
+TRACE = bytes(range(16))
+CHAT = {"gen_ai.operation.name": "chat", "gen_ai.request.model": "m"}
+
+
+def events(attributes, span=2, parent=1, **fields):
+    ids = TRACE, bytes([span]) * 8, bytes([parent]) * 8 if parent else b""
+    assert not observed.MARKS.isdisjoint(attributes)
+    return observed.events(Item(Scope({}), "name", attributes, 100, 300, *ids, **fields))
+
+
+def tokens(**counts):
+    return {f"gen_ai.usage.{name.replace('__', '.')}": value for name, value in counts.items()}
+
+
+@pytest.mark.parametrize(
+    ("provider", "counts", "prompt", "completion"),
+    [
+        ("openai", {"cache_read__input_tokens": 800}, 1000, 50),
+        ("openai", {"cache_read_input_tokens": 800}, 1000, 50),
+        ("anthropic", {"cache_read_input_tokens": 800}, 1800, 50),
+        ("anthropic", {"cache_read__input_tokens": 800}, 1000, 50),
+        ("anthropic", {"cache_read_input_tokens": 800, "total_tokens": 1050}, 1000, 50),
+        ("aws.bedrock", {"cache_read__input_tokens": 800, "total_tokens": 1850}, 1800, 50),
+        ("anthropic", {"cache_read__input_tokens": 800, "cache_creation__input_tokens": 700}, 2500, 50),
+        ("openai", {"reasoning__output_tokens": 30, "total_tokens": 1050}, 1000, 50),
+        ("gcp.gemini", {"reasoning__output_tokens": 30, "total_tokens": 1080}, 1000, 80),
+    ],
+)
+def test_providers_define_input_and_output_differently(provider, counts, prompt, completion):
+    (call,) = events(
+        CHAT | {"gen_ai.provider.name": provider} | tokens(input_tokens=1000, output_tokens=50, **counts)
+    )
+    assert (call.usage.prompt, call.usage.completion) == (prompt, completion)
+
+
+def test_old_names_and_numbers_as_text():
+    old = {"gen_ai.system": "OpenAI", "gen_ai.request.model": "asked", "gen_ai.response.model": "answered"}
+    (call,) = events(old | tokens(prompt_tokens="7", completion_tokens=3.0))
+    assert (call.model, call.provider, call.usage) == ("answered", "OpenAI", Usage(7, 3))
+
+
+@pytest.mark.parametrize(
+    "marks",
+    [
+        {"gen_ai.operation.name": "invoke_agent", "gen_ai.request.model": "m"},
+        {"gen_ai.agent.name": "planner"},
+        {"openinference.span.kind": "CHAIN", "llm.token_count.prompt": 300},
+    ],
+)
+def test_a_roll_up_is_no_call(marks):
+    assert events(marks | tokens(input_tokens=300)) == []
+
+
+def test_a_model_span_around_another_is_a_roll_up():
+    chat = CHAT | tokens(input_tokens=100)
+    (kept,) = observed.reconcile(events(chat, span=3, parent=2) + events(chat, span=2))
+    assert kept.observed.span_id == bytes([3]) * 8
+
+
+def test_spans_without_a_session_take_that_of_their_trace():
+    root = {"gen_ai.operation.name": "invoke_agent", "gen_ai.conversation.id": "c"}
+    assert [event.session for event in observed.reconcile(events(CHAT))] == [TRACE.hex()]
+    assert [event.session for event in observed.reconcile(events(CHAT) + events(root, 1, 0))] == ["c"] * 3
+
+
+def test_failures():
+    raised = [("exception", {"exception.message": "boom"})]
+    tool = {"gen_ai.operation.name": "execute_tool", "gen_ai.tool.name": "look"}
+    told = [
+        events(tool, events=raised),
+        events(tool, events=raised, failed=True),
+        events(tool | {"error.type": "E"}),
+    ]
+    assert [(call.fate, call.error, call.duration) for (call,) in told] == [
+        ("succeeded", "", 200),
+        ("failed", "boom", 200),
+        ("failed", "E", 200),
+    ]
+    _, call, end = events(CHAT, parent=0, failed=True, status_message="overloaded")
+    assert type(call) is LlmEvent and (call.usage, call.error, end.outcome) == (None, "overloaded", "failed")
+
+
+def test_a_tool_at_the_root_lends_no_content_to_its_turn():
+    start, call, end = events(
+        {"openinference.span.kind": "TOOL", "input.value": "a", "output.value": "b"}, parent=0
+    )
+    assert type(call) is ToolEvent and (call.input, call.output, start.input, end.output) == (
+        "a",
+        "b",
+        "",
+        "",
+    )
