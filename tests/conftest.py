@@ -2,6 +2,8 @@ import pytest
 
 pytest.register_assert_rewrite("tests.support")
 
+from spanloom.store.sqlite import Sqlite  # noqa: E402
+from tests.support.loom import Loom  # noqa: E402
 from tests.support.proxy import Proxy  # noqa: E402
 from tests.support.sink import Sink  # noqa: E402
 
@@ -34,3 +36,36 @@ def start_proxy(tmp_path):
     for proxy in started:
         if proxy.process:
             proxy.kill()
+
+
+@pytest.fixture
+def new_database(tmp_path_factory):
+    """Makes an empty store each time that it is called."""
+    opened = []
+
+    def make():
+        opened.append(Sqlite(tmp_path_factory.mktemp("store"), serving=True))
+        return opened[-1]
+
+    yield make
+    for db in opened:
+        db.close()
+
+
+@pytest.fixture
+def make_loom(new_database):
+    """`make_loom({"stitch": {"settle": "1s"}}, shape="kestrel")`; see `tests.support.loom`."""
+    made = []
+
+    def make(processors=None, shape="compact"):
+        made.append(Loom(new_database(), processors, shape))
+        return made[-1]
+
+    yield make
+    for each in made:
+        each.close()
+
+
+@pytest.fixture
+def loom(make_loom):
+    return make_loom()

@@ -117,6 +117,7 @@ class Session(Unit, tag="session"):
 
     ended_by: Literal["end", "timeout"] = "end"
     totals: Totals | None = None
+    turn_end: int = 0  # of the turn that it hangs in
 
 
 class Opened(Unit, tag="opened"):

@@ -127,12 +127,12 @@ def turn_record(book: Book, turn: OpenTurn) -> Turn:
 def session_record(book: Book) -> Session:
     head = book.head
     key = f"{ids.SUMMARY}{head.summaries}:{head.start}"
-    turn, number = head.last_turn
+    turn, number, turn_end = head.last_turn
     trace = ids.trace_id(book.scope, turn) if number else ids.session_root(book.tenant, book.session)[0]
     return Session(
         book.session, key, head.origin, head.origin.agent or "agent", head.start, head.last, trace,
         ids.span_id(book.scope, key), ids.turn_root(trace), turn, number, observed=not head.ours,
-        announced=head.announced,
+        announced=head.announced, turn_end=turn_end,
     )  # fmt: skip
 
 

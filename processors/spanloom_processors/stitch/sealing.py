@@ -230,7 +230,7 @@ class Sweep:
             book.out.append(record)
             head.unsummarized = True
             if not turn.observed and turn.number > head.last_turn[1]:
-                head.last_turn = (turn.key, turn.number)
+                head.last_turn = (turn.key, turn.number, record.end)
         turn.live, turn.exported, turn.announced = False, True, True
         turn.end = turn.end and replace(turn.end, output="", error="")
         del book.live[turn.key]

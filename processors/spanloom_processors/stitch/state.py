@@ -59,7 +59,7 @@ class Head(Struct, array_like=True, tag="h"):
     due: int | None = None  # no later than the next deadline; None while closed
     turns: int = 0  # numbers given out
     summaries: int = 0
-    last_turn: tuple[str, int] = ("", 0)  # the latest that we draw, for the summary to hang in
+    last_turn: tuple[str, int, int] = ("", 0, 0)  # key, number and end of the one that the summary hangs in
     unsummarized: bool = True
     has_sealed: bool = False
     announced: bool = False

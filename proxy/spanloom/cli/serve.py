@@ -30,7 +30,7 @@ def run(args: argparse.Namespace) -> int:
 
 async def _serve(args: argparse.Namespace) -> int:
     stop = service.stop_signal()
-    config = _config(args)
+    config = config_of(args)
     async with service.running(config) as runtime:
         for name, address in runtime.addresses.items():
             _log.info("%s listens on %s", name, address)
@@ -42,7 +42,7 @@ async def _serve(args: argparse.Namespace) -> int:
     return 0
 
 
-def _config(args: argparse.Namespace) -> Config:
+def config_of(args: argparse.Namespace) -> Config:
     flags = defaults.from_settings(defaults.settings(args.phoenix, args.capture))
     if not args.config:
         return flags

@@ -6,6 +6,7 @@ from spanloom.access import Access
 from spanloom.config import loading
 from spanloom.engine.chain import Chain
 from spanloom.errors import UserError
+from spanloom.exporters import delivery
 from spanloom.receivers import serving
 
 
@@ -18,6 +19,7 @@ def run(args: argparse.Namespace) -> int:
     try:
         Access(config)
         serving.check(config)
+        delivery.check(config)
         Chain(config, b"")
     except UserError as error:
         raise UserError(f"{args.config}: {error}") from None

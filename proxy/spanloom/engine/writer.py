@@ -74,11 +74,19 @@ class Engine:
     async def open_sessions(self) -> int:
         return await self._db.read(_count_open)
 
+    async def next_deadline(self) -> int | None:
+        sql = "SELECT MIN(due) FROM session_heads WHERE due IS NOT NULL"
+        due = await self._db.read(lambda tx: tx.query(sql)[0][0])
+        return None if due is None else max(int(due), self._hold_until)
+
+    def warm(self) -> None:
+        self._chain.warm()
+
     @contextlib.asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         tasks = [
             asyncio.create_task(self._write_forever()),
-            asyncio.create_task(asyncio.to_thread(self._chain.warm)),
+            asyncio.create_task(asyncio.to_thread(self.warm)),
         ]
         if self._chain.pipeline:
             tasks.append(asyncio.create_task(self._tick_forever()))
@@ -112,6 +120,8 @@ class Engine:
                     await asyncio.sleep(0)
 
     async def write_queued(self) -> None:
+        if not self._queue:
+            return
         requests: list[_Request] = []
         work, size = Work(), 0
         while self._queue and size < _GROUP:
@@ -218,7 +228,6 @@ class Engine:
         for at in range(0, len(due), _TICKED):
             async with self._turn:
                 for _ in range(len(self._queue)):  # what has arrived goes before what it might have changed
-                    if self._queue:
-                        await self.write_queued()
+                    await self.write_queued()
                 await self._commit(Work(due=due[at : at + _TICKED]))
             await asyncio.sleep(0)

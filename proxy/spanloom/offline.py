@@ -1,0 +1,77 @@
+"""The real intake, engine and store, with no sockets and a clock that moves when it is told to."""
+
+import asyncio
+from types import SimpleNamespace
+
+import msgspec
+
+from spanloom.access import DEFAULT_TENANT, Access
+from spanloom.config.model import Component, Config, ServiceOptions, type_of
+from spanloom.counters import Counters
+from spanloom.engine.writer import Engine
+from spanloom.intake.intake import Intake, Receipt
+from spanloom.runtime import Runtime
+from spanloom.shapes.render import ShapeName, render
+from spanloom.store import log
+from spanloom.store.database import Database
+from spanloom.store.leases import Leases
+
+_READER = "offline"  # stands in for every exporter, so that output is logged and none is sent
+_ROUNDS = 10_000
+
+
+class Offline:
+    def __init__(self, config: Config, db: Database, now: int, shape: ShapeName = "compact") -> None:
+        self.now = now
+        self.db = db
+        self._shape = shape
+        self.counters = Counters()
+        pipelines = {
+            name: msgspec.structs.replace(pipeline, exporters=(_READER,))
+            for name, pipeline in config.service.pipelines.items()
+        }
+        exporters = {_READER: Component(None, SimpleNamespace(shape=shape))}
+        self.config = config = Config({}, config.processors, exporters, ServiceOptions(pipelines=pipelines))
+        bell, leases = log.Bell(db), Leases(db)
+        self.engine = Engine(config, db, bell, leases, self.counters, lambda: self.now)
+        self.engine.warm()
+        runtime = Runtime(config, db, bell, leases, self.counters, Access(config), self.engine)
+        first = pipelines[config.stitching or next(iter(pipelines))]
+        self._intake = Intake(runtime, first.receivers[0])
+
+    async def send(self, signal: str, body: bytes, tenant: str = DEFAULT_TENANT) -> Receipt:
+        accepting = asyncio.create_task(self._intake.accept(signal, body, tenant))
+        while not accepting.done():
+            await asyncio.sleep(0)
+            await self.engine.write_queued()
+        return accepting.result()
+
+    async def wait(self, until: int | None = None) -> None:
+        """Move the clock on, stopping at each deadline on the way. With no time, until nothing is open."""
+        for _ in range(_ROUNDS):
+            due = await self.engine.next_deadline()
+            if due is None or (until is not None and due > until):
+                break
+            self.now = max(self.now, due)
+            await self.engine.tick()
+        self.now = max(self.now, until or 0)
+
+    def entries(self, signal: str = "traces") -> list[log.Entry]:
+        """All that exporters of this signal would have been given."""
+        names = [name for name in self.config.service.pipelines if type_of(name) == signal]
+        found = [
+            entry for name in names for lane in (name, log.imported(name)) for entry in self.stream(lane)
+        ]
+        return sorted(found, key=lambda entry: entry.id)
+
+    def requests(self) -> list[bytes]:
+        """The spans that a trace exporter would have sent."""
+        return [
+            render(log.decode_records(entry.payload), self._shape, entry.tenant)[0]
+            if entry.kind == "records"
+            else entry.payload
+            for entry in self.entries()
+        ]
+
+    def stream(self, name: str) -> list[log.Entry]:
+        return self.db.read_now(lambda tx: log.read(tx, name, 0, 2**62, 2**31))

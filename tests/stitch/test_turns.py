@@ -1,0 +1,194 @@
+"""When turns, subagents and sessions end, and what comes after."""
+
+from spanloom_processors.records import Opened
+from tests.support.loom import event
+from tests.support.recordings import check_trees
+from tests.support.spans import at
+
+
+def call(loom, seconds, name, **more):
+    loom.tell("tool.start", seconds, tool__name=name, tool__call_id=name, **more)
+    loom.tell("tool.end", seconds + 0.5, tool__call_id=name, **more)
+
+
+def test_work_after_a_stop_reopens_the_turn(loom):
+    loom.tell("turn.start", 0, turn__id="p")
+    loom.tell("turn.end", 1, turn__id="p")
+    loom.wait(5)
+    call(loom, 6, "more", turn__id="p")
+    loom.wait(120)
+    assert loom.turns == []
+    loom.tell("turn.start", 100, turn__id="p")
+    loom.tell("turn.end", 130, turn__id="p", turn__outcome="failed")
+    loom.wait(10)
+    [turn] = loom.turns
+    assert (turn.start, turn.end, turn.outcome, turn.totals.tools) == (at(0), at(130), "failed", 1)
+
+
+def test_an_idle_turn_ends_at_its_last_activity(loom):
+    loom.tell("turn.start", 0)
+    call(loom, 1, "a")
+    loom.wait(1799)
+    assert loom.turns == []
+    loom.wait(2)
+    assert [(turn.end, turn.ended_by) for turn in loom.turns] == [(at(1.5), "timeout")]
+
+
+def test_a_running_call_holds_its_turn_until_the_session_is_idle(loom):
+    loom.tell("turn.start", 0)
+    loom.tell("tool.start", 1, tool__name="build", tool__call_id="a")
+    loom.wait(6 * 3600 - 1)
+    assert loom.records == []
+    loom.wait(2)
+    assert [type(record).__name__ for record in loom.records] == ["ToolCall", "Turn", "Session"]
+
+
+def test_silence_closes_a_session_once(loom):
+    loom.tell("session.start", 0)
+    loom.tell("turn.start", 1)
+    loom.tell("turn.end", 2)
+    loom.finish().tell("session.end", 30_000)
+    assert [(session.ended_by, session.end) for session in loom.finish().sessions] == [("timeout", at(2))]
+
+
+def test_a_resumed_session_keeps_its_numbers_and_totals(loom):
+    for start in (0, 100):
+        loom.tell("session.start", start)
+        loom.tell("turn.start", start + 1)
+        call(loom, start + 2, f"at {start}")
+        loom.tell("session.end", start + 5)
+        loom.wait(10)
+        loom.restart()
+    assert [turn.turn_number for turn in loom.turns] == [1, 2]
+    assert [(s.totals.turns, s.totals.tools, s.turn_number) for s in loom.sessions] == [(1, 1, 1), (2, 2, 2)]
+    check_trees(loom.spans)
+
+
+def test_new_work_for_a_sealed_turn_goes_under_it(loom):
+    for number in range(40):  # more than the stitcher keeps in hand
+        loom.tell("turn.start", number * 10, turn__id=f"p{number}")
+        loom.tell("turn.end", number * 10 + 5, turn__id=f"p{number}")
+    loom.finish()
+    call(loom, 2, "by id", turn__id="p0")
+    call(loom, 382, "by time")
+    loom.tell("turn.start", 0, turn__id="p0")
+    loom.finish()
+    assert [(tool.name, tool.turn_number) for tool in loom.tools] == [("by id", 1), ("by time", 39)]
+    assert (len(loom.turns), loom.sessions[-1].totals.tools) == (40, 2)
+    check_trees(loom.spans)
+
+
+def test_a_slow_call_after_a_sealed_stop_is_waited_for(loom):
+    loom.tell("turn.start", 0, turn__id="p")
+    loom.tell("turn.end", 1, turn__id="p")
+    loom.wait(30)
+    loom.tell("tool.start", 31, turn__id="p", tool__call_id="a")
+    loom.wait(60)
+    loom.tell("tool.end", 91, turn__id="p", tool__call_id="a")
+    assert ([tool.outcome for tool in loom.finish().tools], len(loom.turns)) == (["completed"], 1)
+
+
+def test_a_background_subagent_belongs_to_the_turn_that_launched_it(loom):
+    loom.tell("turn.start", 0, turn__id="p1")
+    call(loom, 1, "launch", turn__id="p1")
+    loom.tell("agent.start", 2, turn__id="p1", agent__id="x", agent__name="scout", tool__call_id="launch")
+    loom.tell("tool.start", 3, turn__id="p1", agent__id="x", tool__name="slow", tool__call_id="slow")
+    loom.tell("turn.end", 4, turn__id="p1")
+    loom.wait(60)
+    loom.tell("turn.start", 64, turn__id="p2")
+    loom.tell("tool.end", 65, turn__id="p2", agent__id="x", tool__call_id="slow")
+    loom.tell("tool.start", 66, turn__id="p2", agent__id="x", tool__name="lost", tool__call_id="lost")
+    loom.tell("turn.end", 67, turn__id="p2")
+    loom.wait(60)
+    assert [turn.turn_number for turn in loom.turns] == [2]
+    loom.tell("agent.end", 127, turn__id="p2", agent__id="x")
+    loom.wait(10)
+    launch, slow, lost = loom.tools
+    [agent], (second, first) = loom.agents, loom.turns
+    assert (agent.parent_id, slow.parent_id, lost.parent_id) == (launch.span_id, agent.span_id, agent.span_id)
+    assert (slow.outcome, lost.outcome) == ("completed", "incomplete")
+    assert (first.totals.tools, first.totals.incomplete, agent.totals.tools, second.totals.tools) == (
+        2,
+        1,
+        1,
+        0,
+    )
+    check_trees(loom.spans)
+
+
+def test_an_interrupt_ends_a_foreground_subagent(loom):
+    loom.tell("turn.start", 0)
+    loom.tell("agent.start", 1, agent__id="x")
+    loom.tell("tool.start", 2, agent__id="x", tool__call_id="a")
+    loom.tell("turn.end", 3, turn__outcome="interrupted")
+    loom.wait(10)
+    assert ([tool.outcome for tool in loom.tools], len(loom.agents), len(loom.turns)) == (
+        ["incomplete"],
+        1,
+        1,
+    )
+
+
+def test_subagents_that_claim_to_launch_each_other_still_have_a_root(loom):
+    loom.tell("turn.start", 0)
+    for own, other in ("xy", "yx"):
+        loom.tell("agent.start", 1, agent__id=own, tool__call_id=f"by {other}")
+        call(loom, 2, f"by {own}", agent__id=own)
+    loom.tell("agent.start", 1, agent__id="z", tool__call_id="never told")
+    spans = loom.finish().spans
+    check_trees(spans)
+    parents = {span.span_id: span.parent_id for span in spans}
+    for span_id in parents:
+        for _ in spans:
+            span_id = parents.get(span_id)
+        assert span_id is None
+
+
+def test_a_restart_holds_deadlines_until_retries_have_landed(loom):
+    loom.tell("turn.start", 0)
+    loom.tell("tool.start", 1, tool__call_id="a")
+    loom.tell("turn.end", 3)
+    loom.proxy.now += 3600 * 10**9
+    loom.restart()
+    loom.wait(9)
+    loom.tell("tool.end", 2, tool__call_id="a")
+    assert [tool.outcome for tool in loom.finish().tools] == ["completed"]
+
+
+def test_ids_do_not_depend_on_turn_numbers(make_loom):
+    alone, after_another = make_loom(), make_loom()
+    after_another.tell("turn.start", 0, turn__id="earlier")
+    for loom in (alone, after_another):
+        loom.tell("turn.start", 5, turn__id="p")
+    a, b = alone.finish().turns[-1], after_another.finish().turns[-1]
+    assert (a.turn_number, b.turn_number, a.trace_id) == (1, 2, b.trace_id)
+
+
+def test_markers_go_out_at_the_start_and_only_for_a_shape_that_draws_them(make_loom):
+    compact, kestrel = make_loom(), make_loom(shape="kestrel")
+    for loom in (compact, kestrel):
+        loom.send(event("turn.start", 0), event("tool.start", 1, tool__name="Bash", tool__call_id="a"))
+        loom.wait(1)
+    assert compact.records == []
+    assert [record.kind for record in kestrel.of(Opened)] == ["session", "turn", "tool"]
+    assert sorted(span.name for span in kestrel.finish().spans) == [
+        "Bash", "Bash (started)", "bot", "bot turn 1", "session summary", "turn 1 summary",
+    ]  # fmt: skip
+    check_trees(kestrel.spans)
+
+
+def test_activity_is_told_once_and_at_once(loom):
+    spans = [
+        event("turn.start", 0),
+        event("tool.start", 1, tool__call_id="a"),
+        event("tool.end", 2, tool__call_id="a"),
+    ]
+    for span in spans * 2:
+        loom.send(span)
+    assert [(news.kind, news.fate) for news in loom.activity] == [
+        ("session", "running"), ("turn", "running"), ("tool", "running"), ("tool", "succeeded"),
+    ]  # fmt: skip
+    assert (loom.activity[-1].span_id, loom.activity[-1].trace_id) == (
+        loom.finish().tools[0].span_id,
+        loom.turns[0].trace_id,
+    )
