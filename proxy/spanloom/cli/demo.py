@@ -1,0 +1,83 @@
+"""`spanloom demo`."""
+
+import argparse
+import asyncio
+import socket
+import tempfile
+from pathlib import Path
+
+from spanloom import service
+from spanloom.config import defaults
+from spanloom.config.model import Config
+from spanloom.demo.playing import Player
+from spanloom.errors import UserError
+from spanloom.otlp.json_in import to_protobuf
+from spanloom.runtime import Runtime
+from spanloom.shapes.tree import spans_of, trees
+from spanloom.store import log
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--phoenix", metavar="URL", help="also deliver to this Phoenix")
+    parser.add_argument(
+        "--once", action="store_true", help="exit once the first sessions are printed and delivered"
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    with tempfile.TemporaryDirectory(prefix="spanloom-demo-") as folder:
+        return service.run(_until_stopped(Path(folder), args))
+
+
+def _endpoint(port: int) -> dict[str, str]:
+    """The usual port, unless a real proxy or Phoenix has it."""
+    try:
+        socket.create_server(("127.0.0.1", port)).close()
+    except OSError:
+        port = 0
+    return {"endpoint": f"127.0.0.1:{port}"}
+
+
+def _config(folder: Path, phoenix: str | None) -> Config:
+    settings = defaults.settings(phoenix)
+    # Agents that are wired to the usual ports must not send real work to a store that is thrown away.
+    settings["receivers"]["otlp"]["protocols"] = {"http": {"endpoint": "127.0.0.1:0"}}
+    settings["processors"] |= {"content_policy": defaults.CAPTURE, "stitch": {"settle": "1s"}}
+    settings["exporters"]["file"] = {"path": str(folder / "traces.jsonl")}
+    settings["service"] |= {"storage": {"path": str(folder)}, "admin": _endpoint(8888)}
+    settings["service"]["pipelines"]["traces"]["exporters"].append("file")
+    return defaults.from_settings(settings)
+
+
+async def _until_stopped(folder: Path, args: argparse.Namespace) -> int:
+    stop = asyncio.create_task(service.stop_signal().wait())
+    async with service.running(_config(folder, args.phoenix)) as runtime:
+        playing = asyncio.create_task(_play(runtime, folder / "traces.jsonl", args))
+        await asyncio.wait([stop, playing], return_when=asyncio.FIRST_COMPLETED)
+        if not playing.cancel():
+            playing.result()
+    return 0
+
+
+async def _delivered(runtime: Runtime, exporter: str) -> None:
+    while await runtime.engine.open_sessions() or (await runtime.db.read(log.backlogs))[exporter].items:
+        if error := runtime.exporters[exporter].error:
+            raise UserError(f"the {exporter} exporter cannot deliver: {error}")
+        await asyncio.sleep(0.1)
+
+
+async def _play(runtime: Runtime, exported: Path, args: argparse.Namespace) -> None:
+    receiver = f"http://{runtime.addresses['otlp/http']}"
+    player = Player(receiver)
+    count = await player.one_of_each()
+    print(f"Sent {count} made-up sessions as raw events. The proxy made these traces of them:\n", flush=True)
+    await _delivered(runtime, "file")
+    lines = exported.read_bytes().splitlines()
+    print(trees(span for line in lines for span in spans_of(to_protobuf("traces", line))), flush=True)
+    if args.phoenix:
+        await _delivered(runtime, "phoenix")
+        print(f"Phoenix:    {runtime.config.exporters['phoenix'].options.address}", flush=True)
+    if not args.once:
+        print(f"Dashboard:  http://{runtime.addresses['admin']}\nOTLP/HTTP:  {receiver}")
+        print("More sessions keep coming. Ctrl-C stops the demo and deletes its store.", flush=True)
+        await player.forever()

@@ -1,0 +1,87 @@
+"""`spanloom try`."""
+
+import argparse
+import asyncio
+import sys
+import tempfile
+import time
+from contextlib import closing
+from pathlib import Path
+
+from spanloom import recorded
+from spanloom.config import defaults, loading
+from spanloom.config.model import Config
+from spanloom.offline import Offline
+from spanloom.otlp.json_out import to_json
+from spanloom.shapes.render import ShapeName
+from spanloom.shapes.tree import printable, spans_of, trees
+from spanloom.store import log
+from spanloom.store.sqlite import Sqlite
+from spanloom_processors.alerts.options import CODING_AGENTS
+from spanloom_processors.records import Alert
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "paths",
+        nargs="+",
+        type=Path,
+        metavar="PATH",
+        help="files or folders of hook payloads or OTLP/JSON requests",
+    )
+    add("--config", metavar="FILE", help="the config to try; its exporters and store are not touched")
+    add("--source", choices=CODING_AGENTS, help="whose hooks these are; by default, told from their fields")
+    add("--shape", choices=("compact", "kestrel"), help="by default, that of the config's first exporter")
+    add("--tenant", default="default", help="the tenant to send as")
+    add("--json", action="store_true", help="print what would be exported, with all attributes, as OTLP/JSON")
+
+
+def run(args: argparse.Namespace) -> int:
+    config = loading.load(args.config) if args.config else defaults.from_settings(defaults.settings())
+    requests = recorded.read(args.paths, args.source, time.time_ns())
+    with tempfile.TemporaryDirectory() as folder, closing(Sqlite(Path(folder), serving=True)) as db:
+        start = next((request.received for request in requests), None) or time.time_ns()
+        proxy = Offline(config, db, start, args.shape or _shape(config))
+        asyncio.run(_play(proxy, requests, args.tenant))
+        if args.json:
+            _print_json(proxy)
+        else:
+            _print_trees(proxy)
+    return 0
+
+
+def _shape(config: Config) -> ShapeName:
+    shapes = (getattr(exporter.options, "shape", None) for exporter in config.exporters.values())
+    return next(filter(None, shapes), "compact")
+
+
+async def _play(proxy: Offline, requests: list[recorded.Request], tenant: str) -> None:
+    for request in requests:
+        await proxy.wait(request.received or proxy.now)
+        receipt = await proxy.send(request.signal, request.body, tenant)
+        if receipt.rejected:
+            print(f"{request.place}: {receipt.rejected} rejected: {receipt.message}", file=sys.stderr)
+    await proxy.wait()
+
+
+def _print_json(proxy: Offline) -> None:
+    bodies = [("traces", body) for body in proxy.requests()]
+    bodies += [(signal, entry.payload) for signal in ("logs", "metrics") for entry in proxy.entries(signal)]
+    for signal, body in bodies:
+        if body:
+            print(to_json(signal, body).decode())
+
+
+def _print_trees(proxy: Offline) -> None:
+    print(trees(spans_of(b"".join(proxy.requests()))) or "No spans came out.\n", end="")
+    alerts = (record for entry in proxy.stream(log.ALERTS) for record in log.decode_records(entry.payload))
+    for alert in alerts:
+        if isinstance(alert, Alert):
+            print(
+                printable(
+                    f"alert: {alert.level} {alert.rule} in turn {alert.turn_number} of {alert.session}: {alert.message}"
+                )
+            )
+    if drops := proxy.counters.drops():
+        print("left out:", ", ".join(f"{count} {reason}" for reason, count in sorted(drops.items())))

@@ -1,0 +1,1 @@
+"""`spanloom demo`: made-up sessions, played through the real receiver."""

@@ -1,0 +1,43 @@
+"""Sends the samples to a proxy as an emitter would."""
+
+import asyncio
+import random
+import time
+
+from spanloom.demo import samples
+from spanloom.emit.hook import Target
+from spanloom.emit.lifecycle import Event, encode
+
+_MINUTE = 60 * 10**9
+_AT_ONCE = 3
+
+
+class Player:
+    def __init__(self, url: str) -> None:
+        self._target = Target(url)
+        self._chance = random.Random()
+
+    async def _send(self, events: list[Event]) -> None:
+        await asyncio.to_thread(self._target.deliver, [encode(events)])
+
+    async def one_of_each(self) -> int:
+        """As if they had run in the last few minutes. Returns how many there are."""
+        for number in range(len(samples.SAMPLES)):
+            await self._send(samples.session(number, time.time_ns() - (5 - number) * _MINUTE, self._chance))
+        return len(samples.SAMPLES)
+
+    async def forever(self) -> None:
+        """Fill in the last hours, then keep a few sessions running in real time."""
+        for step in range(24):
+            await self._send(
+                samples.any_session(time.time_ns() - (6 + step + step**2 // 3) * _MINUTE, self._chance)
+            )
+        await asyncio.gather(*(self._live(seat * 4) for seat in range(_AT_ONCE)))
+
+    async def _live(self, pause: float) -> None:
+        while True:
+            await asyncio.sleep(pause)
+            for event in samples.any_session(time.time_ns(), self._chance):
+                await asyncio.sleep(max(0, event[3] - time.time_ns()) / 1e9)
+                await self._send([event])
+            pause = self._chance.uniform(2, 15)

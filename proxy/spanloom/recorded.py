@@ -1,0 +1,92 @@
+"""Reads recorded input for `spanloom try`: hook payloads and OTLP/JSON requests, one to a line or file."""
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from google.protobuf.message import DecodeError
+
+from spanloom.emit.lifecycle import encode
+from spanloom.errors import UserError
+from spanloom.otlp.json_in import to_protobuf
+from spanloom.sources.fields import mapping
+
+_SIGNALS = {"resourceSpans": "traces", "resourceLogs": "logs", "resourceMetrics": "metrics"}
+_BLANK = re.compile(r"\s*")
+_STEP = 10_000_000  # between hooks that were recorded without a time
+
+
+class Request(NamedTuple):
+    received: int | None
+    signal: str
+    body: bytes
+    place: str
+
+
+def read(paths: list[Path], source: str | None, now: int) -> list[Request]:
+    """In order of arrival where all say when they arrived, else in the order given."""
+    requests: list[Request] = []
+    for path in paths:
+        files = (
+            sorted(file for file in path.glob("*.json*") if file.name != "expected.json")
+            if path.is_dir()
+            else [path]
+        )
+        if not files:
+            raise UserError(f"{path} has no .json or .jsonl files")
+        for file in files:
+            documents = list(_documents(file))
+            agent = source or _agent_of(
+                [mapping(document.get("payload", document)) for _, document in documents]
+            )
+            for place, document in documents:
+                requests.append(_request(document, agent, now + len(requests) * _STEP, place))
+    if all(request.received for request in requests):
+        requests.sort(key=lambda request: request.received or 0)
+    return requests
+
+
+def _documents(file: Path) -> Iterator[tuple[str, dict[str, Any]]]:
+    try:
+        text = file.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise UserError(f"cannot read {file}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise UserError(f"{file} is not UTF-8 text") from None
+    at, line, counted = 0, 1, 0
+    while (blank := _BLANK.match(text, at)) and (at := blank.end()) < len(text):
+        line, counted = line + text.count("\n", counted, at), at
+        try:
+            document, at = json.JSONDecoder().raw_decode(text, at)
+        except json.JSONDecodeError as error:
+            raise UserError(f"{file}, line {error.lineno}: not JSON: {error.msg}") from None
+        for each in document if isinstance(document, list) else [document]:
+            yield f"{file}, line {line}", mapping(each)
+
+
+def _agent_of(payloads: list[dict[str, Any]]) -> str:
+    if any("timestamp" in payload for payload in payloads):
+        return "gemini-cli"
+    claude = any("prompt_id" in payload for payload in payloads)
+    return "codex" if not claude and any("turn_id" in payload for payload in payloads) else "claude-code"
+
+
+def _request(document: dict[str, Any], agent: str, fallback_time: int, place: str) -> Request:
+    stamp = document.get("received_unix_nano")
+    received = int(stamp) if str(stamp).isdecimal() else None
+    body = mapping(document.get("payload") or document.get("body") or document)
+    if "hook_event_name" in body:
+        time = received or fallback_time
+        span = encode(
+            [((), "lifecycle.hook", time, time, {"hook.source": agent, "hook.payload": json.dumps(body)})]
+        )
+        body = {"resourceSpans": [json.loads(span)]}
+    signal = next((signal for key, signal in _SIGNALS.items() if key in body), None)
+    if signal is None:
+        raise UserError(f"{place}: this is neither a hook's payload nor an OTLP/JSON request")
+    try:
+        return Request(received, signal, to_protobuf(signal, json.dumps(body).encode()), place)
+    except DecodeError as error:
+        raise UserError(f"{place}: {error}") from None

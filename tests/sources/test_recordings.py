@@ -1,0 +1,151 @@
+"""Real agents' output gives the result that its script implies, however it arrives."""
+
+import random
+import re
+from pathlib import Path
+
+import pytest
+
+from tests.support import recordings
+
+WITH_HOOKS = [name for name in recordings.CLAUDE if recordings.lines(name, "hooks.jsonl")]
+
+
+def outline(spans):
+    return sorted(
+        (s.span_id, s.trace_id, s.parent_id, s.name, s.start, s.end, s.failed, sorted(rounded(s)))
+        for s in spans
+    )
+
+
+def rounded(span):
+    """A sum of costs depends on its order, in the last bits."""
+    return [
+        (key, round(value, 9) if isinstance(value, float) else value)
+        for key, value in span.attributes.items()
+    ]
+
+
+@pytest.mark.parametrize("name", recordings.ALL)
+def test_all_sources_together(loom, name):
+    loom.play(recordings.requests(name)).finish()
+    recordings.check(name, loom.spans)
+    assert [alert.rule for alert in loom.alerts if alert.rule == "no_progress"] == [
+        "no_progress"
+    ] * name.endswith("/loop")
+    assert not {"unknown_hook_event", "unmatched_log", "processing_failed"} & loom.drops.keys()
+
+
+@pytest.mark.parametrize("name", WITH_HOOKS)
+def test_hooks_alone_put_each_call_in_its_own_turn(loom, name):
+    loom.play(recordings.requests(name, signals=())).finish()
+    recordings.check(name, loom.spans, hooks_alone=True)
+
+    prompt_of, launched_in = {}, {}
+    for payload in (line["payload"] for line in recordings.lines(name, "hooks.jsonl")):
+        prompt = payload.get("prompt_id")
+        if "agent_id" in payload:
+            prompt = launched_in.setdefault(payload["agent_id"], prompt)
+        for call in payload.get("tool_calls", [payload]):
+            prompt_of.setdefault(call.get("tool_use_id"), prompt)
+    assert {call.call_id: call.turn for call in loom.tools} == {
+        call.call_id: "u:" + prompt_of[call.call_id] for call in loom.tools
+    }
+    assert all(session.totals.cost is None for session in loom.sessions)
+
+
+@pytest.mark.parametrize("name", recordings.ALL)
+def test_shuffled_and_sent_twice_across_restarts(make_loom, name):
+    requests = recordings.requests(name)
+    in_order, shuffled = make_loom(), make_loom()
+    for _, signal, body in requests:
+        in_order.post(body, signal)
+    chance = random.Random(name)
+    for _, signal, body in chance.sample(requests * 2, 2 * len(requests)):
+        shuffled.post(body, signal)
+        if chance.random() < 0.1:
+            shuffled.restart()
+    recordings.check(name, shuffled.finish().spans)
+    assert outline(shuffled.spans) == outline(in_order.finish().spans)
+
+
+@pytest.mark.parametrize("name", recordings.ALL)
+def test_a_second_delivery_after_the_seal_adds_nothing(loom, name):
+    requests = recordings.requests(name)
+    first = loom.play(requests).finish().records
+    loom.restart()
+    assert loom.play(requests).finish().records == first
+
+
+@pytest.mark.parametrize("signals", [("logs",), ("traces",), ("logs", "traces")])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "simple",
+        "parallel",
+        "guard_block",
+        "subagent",
+        "subagent_background",
+        "interactive_background",
+        "resume",
+    ],
+)
+def test_claude_codes_own_telemetry_is_enough(loom, name, signals):
+    name = f"claude-code/{name}"
+    loom.play(recordings.requests(name, hooks=False, signals=signals)).finish()
+    recordings.check(name, loom.spans)
+    launchers = {call.span_id for call in loom.tools if call.name == "Agent"}
+    assert {agent.parent_id for agent in loom.agents} == launchers
+
+
+@pytest.mark.parametrize("name", [name for name in recordings.ALL if name.startswith("gemini-cli/")])
+def test_geminis_logs_are_enough_and_its_late_hooks_add_nothing(loom, name):
+    loom.play(recordings.requests(name, hooks=False)).finish()
+    recordings.check(name, loom.spans)
+    loom.play(recordings.requests(name, signals=())).finish()
+    recordings.check(name, loom.spans)
+
+
+def test_codexs_late_hooks_add_nothing(loom):
+    loom.play(recordings.requests("codex/simple", hooks=False)).finish()
+    loom.play(recordings.requests("codex/simple", signals=())).finish()
+    recordings.check("codex/simple", loom.spans)
+
+
+@pytest.mark.parametrize("name", ["codex/tool_failure", "gemini-cli/tool_failure"])
+def test_a_non_zero_exit_is_a_failure_whose_error_is_the_code(loom, name):
+    loom.play(recordings.requests(name)).finish()
+    assert [call.error for call in loom.tools if call.fate == "failed"] == ["Exit code 2"]
+
+
+def test_how_turns_ended(make_loom):
+    def outcomes(name):
+        turns = make_loom().play(recordings.requests(f"claude-code/{name}")).finish().turns
+        return [turn.outcome for turn in sorted(turns, key=lambda turn: turn.start)]
+
+    assert outcomes("interactive") == [
+        "completed",
+        "interrupted",
+        "interrupted",
+        "completed",
+        "completed",
+        "completed",
+    ]
+    assert outcomes("api_error_500") == ["failed"]
+    assert outcomes("killed_sigkill") == ["interrupted"]
+
+
+def test_no_content_is_stored_by_default(start_proxy, sink):
+    exporter = {"otlp_http": {"endpoint": sink.url}}
+    signal = {"receivers": ["otlp"], "processors": ["content_policy"], "exporters": ["otlp_http"]}
+    proxy = start_proxy(
+        {"exporters": exporter, "service": {"pipelines": {"logs": signal, "metrics": signal}}}
+    )
+    for name in recordings.ALL:
+        for _, kind, body in recordings.requests(name):
+            proxy.send(body, kind)
+    sink.wait_for("session summary", 25)
+    stored = b"".join(path.read_bytes() for path in Path(proxy.folder).rglob("*") if path.is_file())
+    exported = b"".join(body for _, _, body in sink.requests)
+    assert sink.bodies("/v1/metrics")
+    assert set(re.findall(rb"(ERR|[A-Z]{0,3})_CANARY", stored + exported)) == {b"ERR"}
