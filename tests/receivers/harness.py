@@ -16,6 +16,7 @@ from spanloom.receivers import grpc as grpc_receiver
 from spanloom.receivers import http as http_receiver
 from spanloom.receivers.in_flight import InFlight
 from spanloom.receivers.options import Grpc, Http, Protocols, ReceiverOptions
+from spanloom.receivers.receiver import Receiver
 
 PROTOBUF = {"Content-Type": "application/x-protobuf"}
 JSON = {"Content-Type": "application/json"}
@@ -80,9 +81,10 @@ async def listeners(http=(), rpc=(), auth=(), **limits):
     config = Config({"otlp": options}, {}, {}, ServiceOptions(auth=AuthOptions(**dict(auth))))
     runtime = SimpleNamespace(access=Access(config), counters=Counters())
     intake, in_flight = HeldIntake(), InFlight(options)
+    receiver = Receiver(runtime, "otlp", intake, in_flight)
     async with (
-        http_receiver.serve(runtime, "otlp", protocols.http, intake, in_flight) as http_address,
-        grpc_receiver.serve(runtime, "otlp", protocols.grpc, intake, in_flight) as grpc_address,
+        http_receiver.serve(receiver, protocols.http) as http_address,
+        grpc_receiver.serve(receiver, protocols.grpc) as grpc_address,
         aiohttp.ClientSession() as client,
         grpc.aio.insecure_channel(grpc_address) as channel,
     ):

@@ -6,6 +6,8 @@ import grpc
 import pytest
 
 from spanloom.otlp.signals import SIGNALS
+from spanloom.otlp.wire import delimited
+from spanloom.receivers.counting import MAX_ITEMS
 from spanloom_processors.options import ByteSize, Duration
 from tests.receivers.harness import PROTOBUF, head, listeners, one_span
 
@@ -31,6 +33,27 @@ async def test_a_gigabyte_of_gzip_is_refused_without_inflating_it_all():
         tracemalloc.stop()
         assert (reply.status, server.in_flight.size) == (413, 0)
         assert peak < 80 * 2**20
+
+
+@pytest.mark.parametrize("signal", SIGNALS)
+async def test_very_many_items_are_refused_unparsed(signal):
+    names = SIGNALS[signal]
+
+    def request(count):  # with its resource and its scope
+        return names.request(**{names.resources: [{names.scopes: [{names.items: [{}] * (count - 2)}]}]})
+
+    most, more = (request(count).SerializeToString() for count in (MAX_ITEMS, MAX_ITEMS + 1))
+    async with listeners() as server:
+        assert (await server.post(most, path=names.path)).status == 200
+        assert (await server.post(more, path=names.path)).status == 413
+        assert await server.call(more, signal).code() == grpc.StatusCode.RESOURCE_EXHAUSTED
+
+
+async def test_counting_items_passes_unknown_fields_and_refuses_a_cut_body():
+    unknown = b"\x78\xff\x01" + b"\x79" + bytes(8) + b"\x7d" + bytes(4) + delimited(b"\x7a", bytes(2**20))
+    async with listeners() as server:
+        assert (await server.post(unknown + one_span() + unknown)).status == 200
+        assert (await server.post(unknown + one_span()[:3])).status == 400
 
 
 async def test_a_declared_length_past_the_limit_is_refused_unread():

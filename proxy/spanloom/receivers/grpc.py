@@ -9,27 +9,22 @@ import grpc
 
 from spanloom.access import Refused
 from spanloom.errors import UserError
-from spanloom.intake.intake import Intake
 from spanloom.listeners import join_endpoint, listen, split_endpoint
 from spanloom.otlp.signals import SIGNALS
-from spanloom.receivers.in_flight import InFlight, Share
+from spanloom.receivers.in_flight import Share
 from spanloom.receivers.options import MIB, Grpc
-from spanloom.receivers.replies import failure, partial_success, status, too_slow
-from spanloom.runtime import Runtime
+from spanloom.receivers.receiver import Receiver
+from spanloom.receivers.replies import partial_success, status, too_slow
 
 METHODS = {signal.grpc_method: signal.name for signal in SIGNALS.values()}
 _CODES = {code.value[0]: code for code in grpc.StatusCode}
 
 
 class _Exports(grpc.GenericRpcHandler):
-    def __init__(
-        self, runtime: Runtime, name: str, options: Grpc, intake: Intake, in_flight: InFlight
-    ) -> None:
-        self._runtime = runtime
-        self._name = name
+    def __init__(self, receiver: Receiver, options: Grpc) -> None:
+        self._receiver = receiver
+        self._runtime = receiver.runtime
         self._options = options
-        self._intake = intake
-        self._in_flight = in_flight
         self._handlers = {method: self._handler(signal) for method, signal in METHODS.items()}
 
     def service(self, handler_call_details: grpc.HandlerCallDetails) -> Any:
@@ -40,7 +35,7 @@ class _Exports(grpc.GenericRpcHandler):
             try:
                 return await self._export(signal, context)
             except Exception as error:
-                failed = failure(error, self._runtime.counters, self._name, "grpc")
+                failed = self._receiver.failure(error, "grpc")
             details = (("grpc-status-details-bin", status(failed).SerializeToString()),)
             await context.abort(_CODES[failed.code], failed.message, details)
             return b""
@@ -51,7 +46,7 @@ class _Exports(grpc.GenericRpcHandler):
     async def _export(self, signal: str, context: Any) -> bytes:
         authorization = dict(context.invocation_metadata() or ()).get("authorization")
         tenant = self._runtime.access.admit(authorization, "ingest").tenant
-        with Share(self._in_flight) as share:
+        with Share(self._receiver.in_flight) as share:
             try:
                 async with asyncio.timeout(self._options.read_timeout):
                     body = await context.read()
@@ -61,18 +56,16 @@ class _Exports(grpc.GenericRpcHandler):
                 # gRPC has itself answered one that is too large or will not inflate, and does not say which.
                 raise Refused(400, "unreadable_message", "the call carried no message")
             share.grow(len(body))
-            receipt = await self._intake.accept(signal, body, tenant)
+            receipt = await self._receiver.accept(signal, body, tenant)
         if receipt.rejected or receipt.message:
             return partial_success(signal, receipt.rejected, receipt.message).SerializeToString()
         return b""
 
 
 @asynccontextmanager
-async def serve(
-    runtime: Runtime, name: str, options: Grpc, intake: Intake, in_flight: InFlight
-) -> AsyncIterator[str]:
+async def serve(receiver: Receiver, options: Grpc) -> AsyncIterator[str]:
     """Gives the address as bound. The caller drains `in_flight` before leaving."""
-    key = f"receivers.{name}.protocols.grpc.endpoint"
+    key = f"receivers.{receiver.name}.protocols.grpc.endpoint"
     # gRPC does not say why it cannot bind, and is content with one of a name's addresses.
     probe, address = await listen(asyncio.Protocol, options.endpoint, key)
     probe.close()
@@ -81,7 +74,7 @@ async def serve(
     endpoint = join_endpoint(host, split_endpoint(options.endpoint)[1])
     idle_ms = min(max(round(options.idle_timeout * 1000), 1), 2**31 - 1)
     server = grpc.aio.server(
-        handlers=[_Exports(runtime, name, options, intake, in_flight)],
+        handlers=[_Exports(receiver, options)],
         options=[
             ("grpc.so_reuseport", 0),  # or it would silently share a port, and its traffic, with Phoenix
             ("grpc.max_receive_message_length", options.max_recv_msg_size_mib * MIB),

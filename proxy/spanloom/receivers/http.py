@@ -11,15 +11,14 @@ from aiohttp import hdrs, web
 
 from spanloom.access import Refused
 from spanloom.history import stops
-from spanloom.intake.intake import Intake
 from spanloom.listeners import listen
 from spanloom.otlp import json_in
 from spanloom.receivers.bodies import read_body
 from spanloom.receivers.http_replies import JSON, PROTOBUF, media_type, refusal, reply, success
-from spanloom.receivers.in_flight import InFlight, Share
+from spanloom.receivers.in_flight import Share
 from spanloom.receivers.options import MIB, STOP_PATH, Http
-from spanloom.receivers.replies import failure, partial_success
-from spanloom.runtime import Runtime
+from spanloom.receivers.receiver import Receiver
+from spanloom.receivers.replies import partial_success
 
 
 class Route(NamedTuple):
@@ -36,14 +35,10 @@ def routes(options: Http) -> dict[str, Route]:
 
 
 class Handler:
-    def __init__(
-        self, runtime: Runtime, name: str, options: Http, intake: Intake, in_flight: InFlight
-    ) -> None:
-        self._runtime = runtime
-        self._name = name
+    def __init__(self, receiver: Receiver, options: Http) -> None:
+        self._receiver = receiver
+        self._runtime = receiver.runtime
         self._options = options
-        self._intake = intake
-        self._in_flight = in_flight
         self._routes = routes(options)
 
     async def handle(self, request: web.BaseRequest) -> web.StreamResponse:
@@ -57,7 +52,7 @@ class Handler:
                 raise Refused(404, "unknown_path", f"this port serves only {', '.join(self._routes)}")
             if request.method == route.method:
                 tenant = access.admit(headers.get(hdrs.AUTHORIZATION), "ingest").tenant
-                with Share(self._in_flight) as share:
+                with Share(self._receiver.in_flight) as share:
                     response = await route.handle(self, request, tenant, share)
             elif invited and request.method == "OPTIONS":
                 response = _preflight(route)
@@ -85,7 +80,7 @@ class Handler:
             body, warning = await asyncio.to_thread(json_in.convert, signal, body)
         elif media == JSON:
             body, warning = json_in.convert(signal, body)
-        receipt = await self._intake.accept(signal, body, tenant)
+        receipt = await self._receiver.accept(signal, body, tenant)
         if receipt.rejected or receipt.message or warning:
             message = "; ".join(filter(None, (warning, receipt.message)))
             return reply(partial_success(signal, receipt.rejected, message), media)
@@ -102,7 +97,7 @@ class Handler:
         return response
 
     def refuse(self, request: web.BaseRequest, error: BaseException) -> web.Response:
-        response = refusal(request, failure(error, self._runtime.counters, self._name, "http"))
+        response = refusal(request, self._receiver.failure(error, "http"))
         if not request.content.is_eof():
             response.force_close()  # the sender may give up on the rest of its body
         return response
@@ -136,12 +131,10 @@ class _Connection(web.RequestHandler):
 
 
 @asynccontextmanager
-async def serve(
-    runtime: Runtime, name: str, options: Http, intake: Intake, in_flight: InFlight
-) -> AsyncIterator[str]:
+async def serve(receiver: Receiver, options: Http) -> AsyncIterator[str]:
     """Gives the address as bound. The caller drains `in_flight` before leaving."""
     loop = asyncio.get_running_loop()
-    handler = Handler(runtime, name, options, intake, in_flight)
+    handler = Handler(receiver, options)
     server = web.Server(handler.handle)
 
     def connect() -> _Connection:
@@ -157,7 +150,7 @@ async def serve(
 
     tls = options.tls.context() if options.tls else None
     listener, address = await listen(
-        connect, options.endpoint, f"receivers.{name}.protocols.http.endpoint", tls
+        connect, options.endpoint, f"receivers.{receiver.name}.protocols.http.endpoint", tls
     )
     try:
         yield address

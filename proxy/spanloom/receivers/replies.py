@@ -7,7 +7,6 @@ from typing import NamedTuple
 from google.protobuf.message import DecodeError, Message
 
 from spanloom.access import Refused
-from spanloom.counters import Counters
 from spanloom.errors import Unavailable
 from spanloom.otlp.signals import SIGNALS
 
@@ -41,24 +40,18 @@ def too_slow(timeout: float) -> Unavailable:
     return Unavailable(f"the request did not arrive within {timeout} (read_timeout)")
 
 
-def failure(error: BaseException, counters: Counters, receiver: str, transport: str) -> Failure:
-    """Count a request that was not taken, and say why."""
+def failure(error: BaseException, receiver: str) -> Failure:
     message = str(error)[:_MAX_MESSAGE]
     if isinstance(error, Refused):
-        found = Failure(error.status, error.reason, message)
-    elif isinstance(error, DecodeError):
-        found = Failure(400, "undecodable", f"the body is not an OTLP export request: {message}")
-    elif isinstance(error, Unavailable):
-        found = Failure(503, "unavailable", message, error.retry_after)
-    else:
-        # An exception's own text may quote what was sent.
-        frames = "".join(traceback.format_tb(error.__traceback__))
-        logger.error("receiver %s failed on a request with %s\n%s", receiver, type(error).__name__, frames)
-        found = Failure(500, "internal_error", "the proxy failed on this request; its log says where")
-    counters.add(
-        "spanloom_receiver_refused_requests", receiver=receiver, transport=transport, reason=found.reason
-    )
-    return found
+        return Failure(error.status, error.reason, message)
+    if isinstance(error, DecodeError):
+        return Failure(400, "undecodable", f"the body is not an OTLP export request: {message}")
+    if isinstance(error, Unavailable):
+        return Failure(503, "unavailable", message, error.retry_after)
+    # An exception's own text may quote what was sent.
+    frames = "".join(traceback.format_tb(error.__traceback__))
+    logger.error("receiver %s failed on a request with %s\n%s", receiver, type(error).__name__, frames)
+    return Failure(500, "internal_error", "the proxy failed on this request; its log says where")
 
 
 def status(failed: Failure) -> Message:

@@ -7,6 +7,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from spanloom.config.model import Config
 from spanloom.intake.intake import Intake
 from spanloom.receivers.in_flight import InFlight
+from spanloom.receivers.receiver import Receiver
 from spanloom.runtime import Runtime
 
 _GRACE = 5.0  # seconds; `docker stop` kills after 10, and exporters need their share
@@ -26,17 +27,17 @@ async def serve(runtime: Runtime) -> AsyncIterator[None]:
     loads = []
     async with AsyncExitStack() as stack:
         for name, options in runtime.config.receivers.items():
-            intake, in_flight = Intake(runtime, name), InFlight(options)
-            loads.append(in_flight)
+            receiver = Receiver(runtime, name, Intake(runtime, name), InFlight(options))
+            loads.append(receiver.in_flight)
             if options.protocols.http:
                 from spanloom.receivers import http
 
-                listening = http.serve(runtime, name, options.protocols.http, intake, in_flight)
+                listening = http.serve(receiver, options.protocols.http)
                 runtime.addresses[f"{name}/http"] = await stack.enter_async_context(listening)
             if options.protocols.grpc:
                 from spanloom.receivers import grpc
 
-                listening = grpc.serve(runtime, name, options.protocols.grpc, intake, in_flight)
+                listening = grpc.serve(receiver, options.protocols.grpc)
                 runtime.addresses[f"{name}/grpc"] = await stack.enter_async_context(listening)
         try:
             yield

@@ -1,0 +1,46 @@
+"""Refuses a request of very many items without parsing it: parsed, a two-byte span takes hundreds of bytes."""
+
+from google.protobuf.message import DecodeError
+
+from spanloom.access import Refused
+
+MAX_ITEMS = 250_000
+
+# In all three signals, resources are the request's field 1, and scopes are each resource's field 2.
+_GROUP_TAGS = (0x0A, 0x12, None)
+_FIXED_SIZES = {1: 8, 5: 4}
+
+
+def check_item_count(body: bytes) -> None:
+    """Resources and scopes count as items too. Raises Refused, or DecodeError."""
+    if len(body) <= 2 * MAX_ITEMS:
+        return
+    at, ends = 0, [len(body)]
+    for _ in range(MAX_ITEMS):
+        tag, at = _varint(body, at)
+        if tag & 7 == 2:
+            size, at = _varint(body, at)
+            if tag == _GROUP_TAGS[len(ends) - 1]:
+                ends.append(at + size)
+            else:
+                at += size
+        elif tag & 7 == 0:
+            at = _varint(body, at)[1]
+        else:
+            at += _FIXED_SIZES.get(tag & 7, 0)
+        while at >= ends[-1]:
+            ends.pop()
+            if not ends:
+                return
+    raise Refused(413, "too_many_items", f"the request has over {MAX_ITEMS:,} items; send smaller batches")
+
+
+def _varint(body: bytes, at: int) -> tuple[int, int]:
+    number = shift = 0
+    for byte in body[at : at + 10]:
+        at += 1
+        number |= (byte & 127) << shift
+        if byte < 128:
+            return number, at
+        shift += 7
+    raise DecodeError("it is cut short, or is not protobuf")
