@@ -25,7 +25,7 @@ def sessions_of(name):
 
 
 def calls_in_transcripts(name):
-    """Prompt and completion tokens by request id, from the agent's own logs: all but titles and compaction."""
+    """Tokens by request id, from the agent's own logs: all but titles and compaction."""
     calls = {}
     for line in recordings.lines(name, "otlp.jsonl"):
         for group in line["body"].get("resourceLogs", ()):
@@ -144,3 +144,17 @@ def test_a_fork_imported_before_its_original_pays_only_for_its_own_turn(start_pr
         assert run_import(proxy.http, path)[0] == 0
         settle(proxy, f"marker{number}")
         assert [row[:4] for row in totals(proxy)] == [(original.stem, 3, 3, 6), (fork.stem, 1, 1, 2)]
+
+
+def test_an_imported_loop_notifies_nobody_and_a_live_one_does(start_proxy, sink, run_import):
+    proxy = start_proxy({"exporters": {"webhook": {"endpoint": sink.url}}})
+    assert run_import(proxy.http, recordings.ROOT / "claude-code/loop/transcripts")[0] == 0
+    same = {"tool.name": "Bash", "input.value": "ls", "output.value": "a"}
+    proxy.send(traces([lifecycle("tool.end", "live", n, same | {"tool.call_id": f"t{n}"}) for n in range(7)]))
+    until(lambda: any(b"no_progress" in body for _, _, body in sink.requests), "the live alert")
+    assert all(b'"live"' in body for _, _, body in sink.requests)
+    alerts = proxy.api("/api/alerts")["items"]
+    assert {a["session_id"] for a in alerts if a["rule"] == "no_progress"} == {
+        "live",
+        *sessions_of("claude-code/loop"),
+    }

@@ -130,6 +130,7 @@ def test_a_session_still_at_work_is_left_open(sent, tmp_path):
         lambda text: b"\xef\xbb\xbf" + text,
         lambda text: b"\n \n" + text.replace(b"\n", b"\n\n"),
         lambda text: text.rstrip(),
+        lambda text: text.replace(b":100,", b":100.0,").replace(b":10,", b':"10",'),
         lambda text: text.replace(b'Z"', b'+00:00"'),
         lambda text: text.replace(b'"main"', b'"caf\xe9"'),
     ],

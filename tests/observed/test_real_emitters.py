@@ -27,14 +27,16 @@ provider, made = TracerProvider(), InMemorySpanExporter()
 for exporter in (made, OTLPSpanExporter(sys.argv[1]), OTLPSpanExporter(sys.argv[1])):  # each span twice
     provider.add_span_processor(SimpleSpanProcessor(exporter))
 OpenAIInstrumentor().instrument(tracer_provider=provider)
-client, span = openai.OpenAI(base_url=sys.argv[2], api_key="none"), provider.get_tracer("app").start_as_current_span
+client = openai.OpenAI(base_url=sys.argv[2], api_key="none")
+messages = [{"role": "user", "content": "PROMPT_CANARY"}]
+span = provider.get_tracer("app").start_as_current_span
 
 def kind(name):
     return {"openinference.span.kind": name, "session.id": "chat"}
 
 with using_session("chat"), span("agent", attributes=kind("AGENT") | {"llm.token_count.prompt": 2000}):
     for _ in range(2):
-        client.chat.completions.create(model="gpt-4o", messages=[{"role": "user", "content": "PROMPT_CANARY"}])
+        client.chat.completions.create(model="gpt-4o", messages=messages)
     with span("look", attributes=kind("TOOL")):
         pass
 print(json.dumps([[s.name, f"{s.context.span_id:016x}"] for s in made.get_finished_spans()]))

@@ -49,11 +49,11 @@ def run(args: argparse.Namespace) -> int:
     reader = Reader()
     sessions, unusable = find_sessions(paths, reader)
     for path in unusable[:_NAMED_FILES]:
-        print(f"Passed over {path}: it has no Claude Code messages as UTF-8 JSON lines.", file=sys.stderr)
+        print(f"Passed over {path}: found no Claude Code message in it.", file=sys.stderr)
     if not sessions:
         _report_skipped(reader.skipped)
         if unusable:
-            raise UserError("nothing was imported")
+            raise UserError("nothing was imported: a transcript is UTF-8, with one JSON object on each line")
         print(f"No conversations in {', '.join(map(str, paths))}.")
         return 0
 
@@ -72,6 +72,8 @@ def run(args: argparse.Namespace) -> int:
     print(f"Sent {sent} to {target.endpoint}.")
     if copied := counts["copied turns"]:
         print(f"Left out {_some(copied, 'turns')} that forks had copied.")
+    if running := counts["open sessions"]:
+        print(f"Left {_some(running, 'sessions')} open that may still be running.")
     _report_skipped(reader.skipped)
     if sender.rejected:
         raise UserError(f"the proxy rejected {_some(sender.rejected, 'events')}: {sender.reason}")

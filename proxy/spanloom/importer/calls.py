@@ -7,7 +7,7 @@ from spanloom.importer.spans import Attributes
 from spanloom.sources.claude_text import refusal, tool_error
 
 INTERRUPTED: Final = "[Request interrupted by user"
-_KILLED: Final = "This command was cut off: it was killed while Claude Code was shutting down"
+KILLED: Final = "This command was cut off: it was killed while Claude Code was shutting down"
 
 
 class ModelCall:
@@ -70,7 +70,7 @@ def tool_result(row: Row, result: Block) -> tuple[str, Attributes]:
     text = result.result()
     if not result.is_error:
         return "tool.end", {"output.value": text}
-    if row.tool_call_ended == "stopped_during_run" or text.startswith(INTERRUPTED) or _KILLED in text:
+    if row.tool_call_ended == "stopped_during_run" or text.startswith(INTERRUPTED) or KILLED in text:
         return "tool.start", {}
     if (denied_by := _denied_by(row, text)) is not None:
         return "tool.denied", {"tool.denied_by": denied_by}

@@ -80,6 +80,7 @@ class _Conversation:
         if not files:
             self._begin_for_agents()
         self._end_turn(None)
+        self.importer.counts["open sessions"] += self.running
         for name, work in self.latest.items():
             if not self.running:
                 work.tell("session.end", str(self.last[name]), self.last[name], {"turn.id": None})

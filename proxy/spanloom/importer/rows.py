@@ -140,7 +140,7 @@ class _Kind(Struct, gc=False):
     type: str = ""
 
 
-_decode_row: Final = msgspec.json.Decoder(Row).decode
+_decode_row: Final = msgspec.json.Decoder(Row, strict=False).decode
 _decode_kind: Final = msgspec.json.Decoder(_Kind).decode
 
 

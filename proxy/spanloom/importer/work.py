@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import msgspec
 
-from spanloom.importer.calls import INTERRUPTED, ModelCall, tool_result
+from spanloom.importer.calls import INTERRUPTED, KILLED, ModelCall, tool_result
 from spanloom.importer.files import File
 from spanloom.importer.rows import Block, Reader, Row
 from spanloom.importer.spans import Attributes, Batcher
@@ -129,6 +129,8 @@ class Work:
         use, start = self._running.pop(result.tool_use_id)
         self.stage.counts["tool calls"] += 1
         event, told = tool_result(row, result)
+        if event == "tool.start" and KILLED in result.result():
+            self.outcome = "interrupted"
         launches = use.name in LAUNCHERS
         if launches or event != "tool.end":  # an end with a duration needs no start, which halves the events
             self._tell_start(use, start)
