@@ -78,10 +78,7 @@ def _print_trees(proxy: Offline) -> None:
     alerts = (record for entry in proxy.stream(log.ALERTS) for record in log.decode_records(entry.payload))
     for alert in alerts:
         if isinstance(alert, Alert):
-            print(
-                printable(
-                    f"alert: {alert.level} {alert.rule} in turn {alert.turn_number} of {alert.session}: {alert.message}"
-                )
-            )
+            where = f"turn {alert.turn_number} of {alert.session}"
+            print(printable(f"alert: {alert.level} {alert.rule} in {where}: {alert.message}"))
     if drops := proxy.counters.drops():
         print("left out:", ", ".join(f"{count} {reason}" for reason, count in sorted(drops.items())))

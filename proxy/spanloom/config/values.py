@@ -95,9 +95,8 @@ def read(node: Node, kind: Any, path: str) -> Any:
     if isinstance(node, ScalarNode) and node.value.startswith("${"):  # a list or map from the environment
         node = yaml.compose(_expand(node, path), yaml.SafeLoader) or EMPTY
     if origin is dict:
-        return {
-            name: read(value, args[1], f"{path}.{name}") for name, (_, value) in entries(node, path).items()
-        }
+        found = entries(node, path, get_args(args[0]) or None)
+        return {name: read(value, args[1], f"{path}.{name}") for name, (_, value) in found.items()}
     if origin is None:
         return _options(node, kind, path)
     if node.tag != _NULL and not isinstance(node, SequenceNode):

@@ -1,0 +1,44 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := -m pip install --quiet --disable-pip-version-check
+DASHBOARD := $(shell find dashboard -type f -not -path '*/node_modules/*' 2>/dev/null)
+
+.PHONY: demo test lint bench docs
+
+# Plays sample sessions and serves the dashboard. PHOENIX=1 also starts Phoenix; ONCE=1 exits when done.
+demo: .venv/.proxy $(if $(PHOENIX),.venv-phoenix/.installed)
+	$(if $(PHOENIX),$(BIN)/python -m tests.support.phoenix) $(BIN)/spanloom demo $(if $(ONCE),--once) $(if $(PHOENIX),--phoenix)
+
+test: .venv/.dev .venv-phoenix/.installed .venv-peers/.installed
+	$(BIN)/pytest -n 2 --dist loadgroup $(TESTS)
+
+lint: .venv/.dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	cd dashboard && npm ci --silent && npm run --silent lint && npm run --silent typecheck
+
+# All benchmarks, or some: make bench ONLY="stitching forwarding"
+bench: .venv/.dev .venv-phoenix/.installed .venv-peers/.installed
+	$(BIN)/python -m bench $(ONLY)
+
+# Writes the configuration reference from the option types.
+docs: .venv/.proxy
+	$(BIN)/python -m spanloom.config.reference > docs/configuration-reference.md
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.proxy: pyproject.toml constraints.txt $(DASHBOARD) | $(BIN)/python
+	$(BIN)/python $(PIP) -c constraints.txt -e .
+	touch $@
+
+.venv/.dev: pyproject.toml constraints.txt $(DASHBOARD) | $(BIN)/python
+	$(BIN)/python $(PIP) -c constraints.txt -e '.[dev,postgres]'
+	touch $@ .venv/.proxy
+
+# Phoenix and the peers need versions that clash with ours, so each has its own environment.
+.venv-%/.installed: requirements/%.txt
+	$(PYTHON) -m venv .venv-$*
+	.venv-$*/bin/python $(PIP) -r $<
+	touch $@

@@ -1,0 +1,90 @@
+"""Writes the configuration reference from the option types: `python -m spanloom.config.reference`."""
+
+import types
+from collections.abc import Iterator
+from typing import Annotated, Any, Literal, Union, get_args, get_origin
+
+import msgspec
+
+from spanloom import registry
+from spanloom.config.model import ServiceOptions
+from spanloom.receivers.options import ReceiverOptions
+from spanloom_processors.options import ByteSize, Duration
+
+_WORDS = {
+    str: "text",
+    int: "integer",
+    float: "number",
+    bool: "boolean",
+    Duration: "duration",
+    ByteSize: "size",
+}
+_INTRODUCTION = """# Configuration reference
+
+Every key, written from the option types by `make docs`. [Configuration](configuration.md) has the file's
+layout. `[]` marks the items of a list, and `*` a name of your choice.
+"""
+
+
+def _bare(kind: Any) -> tuple[Any, str]:
+    """The type without its annotations and its None, and what the annotations say."""
+    if get_origin(kind) is Annotated:
+        inner, *notes = get_args(kind)
+        bare, said = _bare(inner)
+        return bare, next((note.description for note in reversed(notes) if note.description), said)
+    if get_origin(kind) in (Union, types.UnionType):
+        return _bare(get_args(kind)[0])
+    return kind, ""
+
+
+def _describe(kind: Any) -> tuple[str, str, Any]:
+    """A word for the type; and if there are options inside it, the path to them and their type."""
+    origin, args = get_origin(kind), get_args(kind)
+    if origin is Literal:
+        return ", ".join(f"`{choice}`" for choice in args), "", None
+    if origin is None:
+        return (_WORDS[kind], "", None) if kind in _WORDS else ("section", ".", kind)
+    word, _, inner = _describe(_bare(args[1] if origin is dict else args[0])[0])
+    container, step = ("map", ".*.") if origin is dict else ("list", "[].")
+    return container if inner else f"{container} of {word}", step, inner
+
+
+def _default(field: msgspec.structs.FieldInfo) -> str:
+    value = field.default
+    if field.required:
+        return "required"
+    if value is msgspec.NODEFAULT or value in (None, "", ()) or isinstance(value, msgspec.Struct):
+        return ""
+    if isinstance(value, bool):
+        value = str(value).lower()
+    return f"`{', '.join(value) if isinstance(value, tuple) else value}`"
+
+
+def _rows(options: Any, prefix: str = "") -> Iterator[str]:
+    for field in msgspec.structs.fields(options):
+        kind, said = _bare(field.type)
+        word, step, inner = _describe(kind)
+        yield f"| `{prefix}{field.encode_name}` | {word} | {_default(field)} | {said.replace('|', '&#124;')} |"
+        if inner:
+            yield from _rows(inner, prefix + field.encode_name + step)
+
+
+def reference() -> str:
+    sections: dict[str, Any] = {"receivers.otlp": ReceiverOptions}
+    groups: tuple[registry.Group, ...] = ("processors", "exporters")
+    for group in groups:
+        sections |= {
+            f"{group}.{name}": registry.find(group, name).options_type for name in registry.names(group)
+        }
+    lines = [_INTRODUCTION]
+    for title, options in (sections | {"service": ServiceOptions}).items():
+        rows = list(_rows(options))
+        table = (
+            ["| Key | Type | Default | Meaning |", "|---|---|---|---|", *rows] if rows else ["No options."]
+        )
+        lines += [f"## {title}", "", *table, ""]
+    return "\n".join(lines)
+
+
+if __name__ == "__main__":
+    print(reference(), end="")
