@@ -53,6 +53,19 @@ class ExporterState(Struct):
     last_success: float | None
 
 
+class SetAsideItem(Struct):
+    """What an exporter gave up on: one span or, with empty ids, `items` things."""
+
+    exporter: str
+    time: float
+    reason: str
+    detail: str
+    signal: str
+    items: int
+    trace_id: str
+    span_id: str
+
+
 class Health(Struct):
     """`degraded`: an exporter is failing. `unavailable`: nothing can be stored. Drops are since `started`."""
 

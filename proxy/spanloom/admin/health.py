@@ -1,13 +1,17 @@
 """The pipeline's state, and the settings that the dashboard needs."""
 
 import time
+from functools import cache, partial
 from importlib.metadata import version
-from urllib.parse import urlsplit
 
-from spanloom.admin.answers import ExporterState, Health, Identity, Settings, StoreHealth
+from spanloom.admin.answers import ExporterState, Health, Identity, SetAsideItem, Settings, StoreHealth
 from spanloom.admin.route import Call
 from spanloom.config.model import type_of
 from spanloom.errors import Unavailable
+from spanloom.exporters import set_aside
+from spanloom.exporters.options import without_secrets
+from spanloom.history.answers import Page
+from spanloom.history.asking import Cursor, Limit, Question, Whole, cursor_of, place_of
 from spanloom.history.sql import ms
 from spanloom.listeners import join_endpoint, split_endpoint
 from spanloom.runtime import ExporterHealth, Runtime
@@ -15,7 +19,13 @@ from spanloom.store import log
 from spanloom.store.database import Transaction
 
 STARTED = time.time_ns()
+_version = cache(partial(version, "spanloom"))
 _NO_BACKLOG = log.Backlog(0, 0, None)
+
+
+class SetAsideQuestion(Question, kw_only=True):
+    limit: Limit = 100
+    cursor: Cursor = ""
 
 
 async def health(call: Call) -> Health:
@@ -36,7 +46,7 @@ async def health(call: Call) -> Health:
 
 
 def _serves(runtime: Runtime, exporter: str, tenant: str) -> bool:
-    tenants = getattr(runtime.config.exporters[exporter].options, "tenants", None)
+    tenants = runtime.config.exporters[exporter].options.tenants
     return not tenants or tenant in tenants
 
 
@@ -47,8 +57,8 @@ def _stored(tx: Transaction, tenant: str, runtime: Runtime) -> tuple[int, list[E
     return count, exporter_states(tx, runtime, tenant)
 
 
-def exporter_states(tx: Transaction, runtime: Runtime, tenant: str | None = None) -> list[ExporterState]:
-    backlogs = log.backlogs(tx)
+def exporter_states(tx: Transaction, runtime: Runtime, tenant: str = "") -> list[ExporterState]:
+    backlogs, given_up = log.backlogs(tx), set_aside.totals(tx, tenant)
     cursors = tx.query(
         "SELECT consumer, position, (SELECT COALESCE(MAX(id), 0) FROM log WHERE log.stream = cursors.stream) "
         "FROM cursors WHERE stream NOT LIKE ?",
@@ -59,19 +69,18 @@ def exporter_states(tx: Transaction, runtime: Runtime, tenant: str | None = None
         backlog, now = backlogs.get(name, _NO_BACKLOG), runtime.exporters.get(name) or ExporterHealth()
         places = [(position, head) for consumer, position, head in cursors if consumer == name]
         head = max((max(place) for place in places), default=0)
-        url = str(getattr(component.options, "endpoint", ""))
         states.append(
             ExporterState(
                 id=name,
                 type=type_of(name),
-                endpoint=_public(url, keep_path=type_of(name) != "webhook"),
+                endpoint=component.options.address,
                 backlog=backlog.items,
                 backlog_bytes=backlog.size,
                 backlog_since=_when(backlog.oldest),
                 cursor=min((position for position, newest in places if position < newest), default=head),
                 head=head,
                 in_flight=now.in_flight,
-                set_aside=0,
+                set_aside=given_up.get(name, 0),
                 error=now.error,
                 failing_since=_when(now.failing_since),
                 last_success=_when(now.last_success),
@@ -84,28 +93,31 @@ def _when(moment: int | None) -> float | None:
     return None if moment is None else ms(moment)
 
 
-def _public(url: str, keep_path: bool = True) -> str:
-    """Without user, password or query. A webhook's path is its secret."""
-    parts = urlsplit(url if "://" in url else f"//{url}")
-    host = parts.netloc.rpartition("@")[2]
-    return (
-        (f"{parts.scheme}://" if parts.scheme else "") + host + (parts.path.rstrip("/") if keep_path else "")
-    )
+async def set_aside_items(call: Call) -> Page[SetAsideItem]:
+    [before], limit = place_of(call.question.cursor, tuple[Whole]) or [None], call.question.limit
+    rows = await call.read(set_aside.listed, before, limit + 1)
+    items = [
+        SetAsideItem(r.exporter, ms(r.time), r.reason, r.detail, r.signal, r.items, r.trace_id, r.span_id)
+        for r in rows[:limit]
+    ]
+    return Page(items, cursor_of(rows[limit - 1].id) if len(rows) > limit else None)
+
+
+def _public(url: str) -> str:
+    return without_secrets(url).rstrip("/") if url else ""
 
 
 async def settings(call: Call) -> Settings:
     runtime, options = call.runtime, call.runtime.config.service.admin
     assert call.grant
     exported = (
-        str(component.options.endpoint)
+        component.options.address
         for name, component in runtime.config.exporters.items()
         if type_of(name) == "phoenix" and _serves(runtime, name, call.tenant)
     )
     phoenix = _public(options.phoenix_url or next(exported, "")).removesuffix("/v1/traces")
     otlp = _public(options.otlp_url) or _receiver_url(runtime, call.request.url.host or "localhost")
-    return Settings(
-        Identity(*call.grant, runtime.access.has_tokens), version("spanloom"), phoenix or None, otlp
-    )
+    return Settings(Identity(*call.grant, runtime.access.has_tokens), _version(), phoenix or None, otlp)
 
 
 def _receiver_url(runtime: Runtime, browser_host: str) -> str | None:

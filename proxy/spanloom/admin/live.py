@@ -24,6 +24,7 @@ from spanloom_processors.records import Activity, Alert
 
 MAX_READERS = 200  # for each tenant
 _READ_BYTES = 128 * 1024
+_READ_ENTRIES = 500
 _PAUSE = 0.05  # seconds between reads, in which news gathers into one message
 _HEARTBEAT = 15
 READERS = web.AppKey("readers", dict[str, set[asyncio.Task[object]]])
@@ -51,7 +52,9 @@ async def follow(call: Call) -> web.StreamResponse:
         await response.prepare(request)
         await response.write(b"retry: 1000\n" + _message(place, "ready" if whole else "reset", b"{}"))
         await _relay(call, response, place)
-    except (TimeoutError, ConnectionError, Unavailable):
+    except (TimeoutError, ConnectionError, Unavailable) as error:
+        if isinstance(error, TimeoutError):
+            call.runtime.counters.add("spanloom_live_readers_dropped")
         if request.transport:
             request.transport.abort()  # closing would wait for the reader to take what is buffered
     finally:
@@ -87,7 +90,7 @@ def _resume(tx: Transaction, cursor: str) -> tuple[int, bool]:
 
 def _next_message(tx: Transaction, tenant: str, place: int) -> tuple[int, bytes, bool]:
     """The new place, what to send, and whether more is likely to be waiting."""
-    entries = log.read(tx, log.ACTIVITY, place, _READ_BYTES, max_entries=500)
+    entries = log.read(tx, log.ACTIVITY, place, _READ_BYTES, _READ_ENTRIES)
     news = News([], [])
     for entry in entries:
         place = entry.id
@@ -100,7 +103,7 @@ def _next_message(tx: Transaction, tenant: str, place: int) -> tuple[int, bytes,
     return (
         place,
         message,
-        len(entries) == 500 or sum(len(entry.payload) for entry in entries) > _READ_BYTES / 2,
+        len(entries) == _READ_ENTRIES or sum(len(entry.payload) for entry in entries) > _READ_BYTES / 2,
     )
 
 

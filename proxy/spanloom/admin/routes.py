@@ -4,7 +4,7 @@ from functools import cache
 from typing import Any
 
 from spanloom.admin import handlers, health, live, metrics, openapi, probes, signin
-from spanloom.admin.answers import Health, Identity, Settings
+from spanloom.admin.answers import Health, Identity, SetAsideItem, Settings
 from spanloom.admin.handlers import in_session, sealed, with_open_work
 from spanloom.admin.route import Call, Route
 from spanloom.history import alerts, costs, events, sessions, timeline, tools, tree
@@ -44,12 +44,14 @@ ROUTES: tuple[Route, ...] = (
     Route("GET", "/healthz", None, probes.alive, "200 while the process runs", media_type=_TEXT),
     Route("GET", "/readyz", None, probes.ready, "503 if events cannot be stored", media_type=_TEXT),
     Route("GET", "/metrics", "read", metrics.metrics, "Prometheus metrics", media_type=_TEXT),
-    Route("GET", "/api/openapi.json", "read", _document, "This API, as OpenAPI 3.1", dict[str, Any]),
-    Route("POST", "/api/sign-in", None, signin.sign_in, "Trade a token for a cookie", Identity, signin.SignIn),
+    Route("GET", "/api/openapi.json", "read", _document, "This API, as OpenAPI", dict[str, Any]),
+    Route("POST", "/api/sign-in", None, signin.sign_in, "Get a cookie for a token", Identity, signin.SignIn),
     Route("POST", "/api/sign-out", None, signin.sign_out, "Clear the cookie", dict[str, Any]),
     Route("GET", "/api/settings", "read", health.settings, "Who is asking, and where Phoenix and OTLP are",
           Settings),
     Route("GET", "/api/health", "read", health.health, "The store, drops and exporters", Health),
+    Route("GET", "/api/set-aside", "read", health.set_aside_items, "What exporters gave up on, newest first",
+          Page[SetAsideItem], health.SetAsideQuestion),
     Route("GET", "/api/sessions", "read", sealed(sessions.listing), "Sessions, open ones too",
           Page[SessionItem], sessions.SessionsQuestion),
     Route("GET", _SESSION, "read", handlers.session, "One session, with its cost by model and subagent",

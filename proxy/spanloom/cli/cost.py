@@ -35,9 +35,7 @@ def run(args: argparse.Namespace) -> int:
         lines = ([key, *(f"{n:,}" for n in _figures(spend)), output.cost(spend)] for key, spend in rows)
         output.print_table(header, lines, text_columns=1)
         if report.total.unpriced:
-            print(
-                f"\nCalls with no known price: {report.total.unpriced:,}. Set prices under `cost`."
-            )
+            print(f"\nCalls with no known price: {report.total.unpriced:,}. Set prices under `cost`.")
     else:
         print("No model calls, so the cost is unknown. Hooks carry no tokens; an agent's own telemetry does.")
     report_args.note_more(report.next)

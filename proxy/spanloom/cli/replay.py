@@ -93,7 +93,8 @@ def _print_timeline(session: SessionItem, raised: list[AlertItem], spans: Iterat
         print(_alert(alert, session.start))
     tools, spend = session.tools, session.spend
     print(
-        f"\n{session.status}; turns {session.turns:,}, tool calls {tools.calls:,} ({tools.failures:,} failed), "
+        f"\n{session.status}; turns {session.turns:,}, tool calls {tools.calls:,} "
+        f"({tools.failures:,} failed), "
         f"tokens {spend.tokens.input + spend.tokens.output:,}, cost {output.cost(spend)}"
         + ("; the totals leave out unsealed work" if session.status == "active" else "")
     )

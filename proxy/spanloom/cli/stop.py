@@ -4,7 +4,6 @@ import argparse
 import time
 
 from spanloom.cli import output, store_args
-from spanloom.errors import Unavailable, UserError
 from spanloom.history import sessions
 
 
@@ -21,10 +20,7 @@ def run(args: argparse.Namespace) -> int:
     why = None if args.lift else args.reason
     with store_args.opened(args) as db:
         tenant = store_args.tenant(db, args)
-        try:
-            item = db.write_now(lambda tx: sessions.set_stop(tx, tenant, args.session, why, time.time_ns()))
-        except Unavailable as error:
-            raise UserError(f"nothing was changed: {error}") from None
+        item = db.write_now(lambda tx: sessions.set_stop(tx, tenant, args.session, why, time.time_ns()))
     name = output.plain(item.session_id)
     if args.json:
         print(output.as_json(item))

@@ -1,11 +1,12 @@
 """How a command that works on the store is told which one. It needs no running proxy."""
 
 import argparse
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from spanloom.access import DEFAULT_TENANT
-from spanloom.errors import UserError
+from spanloom.errors import Unavailable, UserError
 from spanloom.store.database import Database
 from spanloom.store.opening import open_database
 from spanloom.store.options import StorageOptions
@@ -29,8 +30,15 @@ def storage(args: argparse.Namespace) -> StorageOptions:
     return StorageOptions(path=args.store or "")
 
 
-def opened(args: argparse.Namespace) -> closing[Database]:
-    return closing(open_database(storage(args), serving=False))
+@contextmanager
+def opened(args: argparse.Namespace) -> Iterator[Database]:
+    with closing(open_database(storage(args), serving=False)) as db:
+        try:
+            yield db
+        except Unavailable as error:
+            raise UserError(str(error)) from None
+        except UnicodeEncodeError as error:
+            raise UserError(f"some text cannot be written as {error.encoding}: {error.reason}") from None
 
 
 def tenant(db: Database, args: argparse.Namespace) -> str:

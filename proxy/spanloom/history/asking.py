@@ -106,7 +106,10 @@ def question_of(kind: type[Q], given: Mapping[str, object]) -> Q:
                 f"there is no parameter {name!r}; there are: {', '.join(kind.__struct_fields__)}"
             )
     try:
+        "".join(map(str, given.values())).encode()
         return msgspec.convert(given, kind, strict=False, dec_hook=lambda moment, text: moment.parse(text))
+    except UnicodeEncodeError:
+        raise BadQuestion("a filter is not valid UTF-8") from None
     except msgspec.ValidationError as error:
         cause, _, name = str(error).rpartition(" - at `$.")
         name = name.rstrip("`")

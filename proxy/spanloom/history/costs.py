@@ -19,6 +19,7 @@ Grouping = Literal["session", "agent", "model", "user", "project", "day", "hour"
 Model = Annotated[str | None, about("Exactly this model.")]
 _COLUMN = {"session": "session_no", "model": "name", "user": "user_name"}
 _DEAREST = "ORDER BY SUM(cost) DESC, SUM(input_tokens) DESC, key0"
+_RANK = ("cost", "input_tokens")
 _PRICE = ("cost", "priced", "unpriced")
 
 
@@ -57,7 +58,7 @@ def report(tx: Transaction, tenant: str, question: CostQuestion) -> CostReport:
 def series(tx: Transaction, tenant: str, question: SeriesQuestion) -> CostSeries:
     everything, column = _sums(tenant, question), _COLUMN.get(question.by, question.by)
     totals = replace(everything, by=[question.step]).rows(tx, "ORDER BY key0")
-    ranking = replace(everything, only=("cost", "input_tokens"))
+    ranking = replace(everything, only=_RANK)
     keys = [row[0] for row in _dearest(tx, ranking, question.by, f"LIMIT {question.top + 1}")]
     top = keys[: question.top]
     chosen = replace(everything, by=[column, question.step], only=_PRICE)
@@ -87,8 +88,11 @@ def _series(key: str | None, prices: list[Any]) -> Series:
 
 def _dearest(tx: Transaction, sums: Sums, by: str, limit: str) -> list[Any]:
     sums = replace(sums, by=[_COLUMN.get(by, by)])
-    if by != "session" or sums.equal:
+    if by != "session":
         return sums.rows(tx, f"{_DEAREST} {limit}")
+    if sums.equal:  # sessions are many, so rank them first, and add up the rest for one page
+        ranked = replace(sums, only=_RANK).rows(tx, f"{_DEAREST} {limit}")
+        return replace(sums, sessions=numbers([row[0] for row in ranked])).rows(tx, _DEAREST)
     # A session that lies wholly in the period has its sum ready. Only those across an edge are added up.
     since, until = sums.period
     names = list(sums.only or measures.USAGE)

@@ -83,12 +83,11 @@ def matching(tenant: str, question: PagedFilters, by_time: bool = False) -> Wher
 
 def listing(tx: Transaction, tenant: str, question: SessionsQuestion) -> Page[SessionItem]:
     key, order = _SORTS[question.sort], question.order
-    where = matching(tenant, question, by_time=question.sort == "last_activity")
+    where = matching(tenant, question, by_time=question.sort == "last_activity" and not question.search)
     where.add("status = ?", question.status)
     if question.subagent is not None:
-        runs = Where("kind = 'agent' AND tenant = ? AND name = ?", tenant, question.subagent)
-        runs.add("project = ?", question.project).add("agent = ?", question.agent)
-        where.add(f"session_no IN (SELECT session_no FROM units WHERE {runs})", *runs.params)
+        runs = "SELECT session_no FROM units WHERE kind = 'agent' AND tenant = ? AND name = ?"
+        where.add(f"session_no IN ({runs})", tenant, question.subagent)
     if search := question.search.strip():
         text = "LOWER(session_id || ' ' || project || ' ' || agent || ' ' || user_name)"
         where.add(

@@ -34,15 +34,20 @@ def tally(counters: Counters, records: Iterable[Record]) -> None:
         elif type(record) is LlmCall:
             _model_call(counters, record)
         elif type(record) is Turn:
-            counters.add("spanloom_turns", outcome=turn_status(record))
+            counters.add("spanloom_turns", outcome=_outcome(turn_status(record)))
             _observe(counters, "spanloom_turn_duration_seconds", [record.end - record.start])
         elif type(record) is Alert:
             counters.add("spanloom_alerts", rule=record.rule, level=record.level)
     for (name, status), count in tools.items():
-        outcome = "completed" if status == "ok" else status
-        counters.add("spanloom_tool_calls", count, tool=_bounded(counters, "tool", name), outcome=outcome)
+        counters.add(
+            "spanloom_tool_calls", count, tool=_bounded(counters, "tool", name), outcome=_outcome(status)
+        )
     if durations:
         _observe(counters, "spanloom_tool_duration_seconds", durations)
+
+
+def _outcome(status: str) -> str:
+    return "completed" if status == "ok" else status
 
 
 def _model_call(counters: Counters, call: LlmCall) -> None:

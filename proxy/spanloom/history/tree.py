@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from spanloom.history.answers import Branch, Page
 from spanloom.history.asking import Offset, PagedFilters
 from spanloom.history.sessions import matching
-from spanloom.history.sql import Where, fetch, ms
+from spanloom.history.sql import fetch, ms
 from spanloom.store.database import Transaction
 from spanloom_processors.options import about
 
@@ -24,10 +24,8 @@ def branches(tx: Transaction, tenant: str, question: TreeQuestion) -> Page[Branc
         question.level, question.level
     )
     if question.level == "subagent":
-        runs = Where("kind = 'agent' AND tenant = ?", tenant)
-        runs.add("project = ?", question.project).add("agent = ?", question.agent)
-        ran = f"SELECT DISTINCT name, session_no FROM units WHERE {runs}"
-        source, params = f"({ran}) runs JOIN session_totals USING (session_no)", runs.params + params
+        ran = "SELECT DISTINCT name, session_no FROM units WHERE kind = 'agent' AND tenant = ?"
+        source, params = f"({ran}) runs JOIN session_totals USING (session_no)", [tenant, *params]
     rows = fetch(
         tx,
         [name, "COUNT(*)", "COUNT(*) FILTER (WHERE status = 'active')", "MAX(last_time)"],

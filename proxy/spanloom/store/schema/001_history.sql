@@ -46,7 +46,7 @@ CREATE INDEX units_span ON units ((id / 2048), span_id);
 CREATE INDEX units_long ON units (tenant, end_time, start_time) WHERE end_time - start_time > 10000000000;
 CREATE INDEX units_failed ON units (session_no, start_time) WHERE status = 'failed';
 CREATE INDEX units_turns ON units (session_no, turn_number) WHERE kind = 'turn';
-CREATE INDEX units_subagents ON units (tenant, project, agent, name, session_no) WHERE kind = 'agent';
+CREATE INDEX units_subagents ON units (kind, tenant, name, session_no) WHERE kind = 'agent';
 
 -- One row a session, exact at every commit.
 CREATE TABLE session_totals (

@@ -1,0 +1,93 @@
+"""A month of made-up history, written by the real writer."""
+
+import heapq
+import random
+import time
+import uuid
+from contextlib import closing
+from itertools import islice
+
+from spanloom.history import writer
+from spanloom.history.rollups import DAY
+from spanloom.store.sqlite import Sqlite
+from spanloom_processors.events import WITHHELD, Origin, Usage
+from spanloom_processors.records import AgentRun, LlmCall, Session, ToolCall, Turn
+from tests.support.history import SECOND, alert, batches, unit
+
+TOOLS = [
+    "Read",
+    "Bash",
+    "Edit",
+    "Grep",
+    "Write",
+    "Glob",
+    "Agent",
+    "WebFetch",
+    *(f"mcp__x__{n}" for n in range(12)),
+]
+MODELS = ["claude-sonnet-4-6", "claude-opus-4-6", "gpt-5", "unlisted"]
+AGENTS = ["claude-code", "codex", "gemini-cli"]
+USERS = 1000
+TURN = 10  # tool calls; half as many model calls come on top
+
+
+def session(rng, calls, start, length):
+    user = rng.randrange(USERS)
+    origin = Origin(AGENTS[user % 3], f"org/repo-{(user + rng.randrange(2)) % 20}", f"user-{user}")
+    name, step = str(uuid.UUID(int=rng.getrandbits(128))), length // calls
+    model = rng.choices(MODELS, [10, 4, 4, 1])[0]
+    for n in range(calls):
+        at, where = start + n * step, {"turn": n // TURN + 1, "origin": origin}
+        took = int(rng.lognormvariate(19, 1.5))
+        call = unit(
+            ToolCall, name, f"t:toolu_{rng.getrandbits(96):024x}", at, length=took, duration=took, **where,
+            name=TOOLS[min(int(rng.expovariate(0.3)), 19)],
+            fate="failed" if rng.random() < 0.04 else "succeeded",
+            input=WITHHELD, output=WITHHELD,
+        )  # fmt: skip
+        yield call
+        if n % 2:
+            usage = Usage(rng.randrange(50_000), rng.randrange(2000))
+            cost = None if model == "unlisted" else usage.prompt * 3e-6
+            yield unit(
+                LlmCall,
+                name,
+                f"m:req_{rng.getrandbits(96):024x}",
+                at,
+                name=model,
+                usage=usage,
+                cost=cost,
+                **where,
+            )
+        if rng.random() < 0.01:
+            yield alert(call, evidence=(call.span_id,))
+            yield unit(AgentRun, name, f"a:{n}", at, name="Explore", agent=str(n), **where)
+        if n % TURN == TURN - 1:
+            yield unit(Turn, name, f"u:{n}", at - (TURN - 1) * step, length=TURN * step, **where)
+    yield unit(Session, name, "s:1", start, length=length, origin=origin)
+
+
+def month(calls, per_session):
+    """Records in order of time, ending now."""
+    rng, count = random.Random(1), calls // per_session
+    length = min(per_session * 26 * SECOND, 30 * DAY) if count > 100 else 30 * DAY
+    first, spread = time.time_ns() - 30 * DAY, 30 * DAY - length
+    for group in range(0, count, 100):
+        members = range(group, min(group + 100, count))
+        streams = [session(rng, per_session, first + spread * n // count, length) for n in members]
+        yield from heapq.merge(*streams, key=lambda record: getattr(record, "end", 0))
+
+
+def fill(folder, calls, per_session):
+    """Gives the writer's CPU microseconds for each call, over the first and the last tenth."""
+    records, costs = month(calls, per_session), []
+    with closing(Sqlite(folder, serving=True)) as db:
+        while chunk := list(islice(records, 512)):
+            handed = db.write_now(lambda tx: batches(tx, chunk))
+            began = time.process_time()
+            db.write_now(lambda tx: writer.write(tx, handed, 0))  # noqa: B023
+            costs.append((time.process_time() - began, sum(type(r) in (ToolCall, LlmCall) for r in chunk)))
+    tenth = max(1, len(costs) // 10)
+    return [
+        1e6 * sum(t for t, _ in part) / sum(n for _, n in part) for part in (costs[:tenth], costs[-tenth:])
+    ]

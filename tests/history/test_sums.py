@@ -1,0 +1,223 @@
+"""Whatever is folded or erased, and wherever a period is cut, answers equal a plain count of the records."""
+
+import random
+from collections import Counter
+from datetime import UTC, datetime
+
+import pytest
+
+from spanloom.history import costs, events, rollups, sessions, spans, timeline, tools, tree
+from spanloom.history.asking import NotFound, PagedFilters
+from spanloom.history.erase import erase
+from spanloom.history.rollups import DAY, HOUR
+from spanloom_processors.events import Origin, Usage
+from spanloom_processors.records import AgentRun, LlmCall, ToolCall, Turn
+from tests.support.history import SECOND, alert, store, unit
+
+START = 20_000 * DAY
+KEYS = {
+    "session": lambda call: call.session,
+    "agent": lambda call: call.origin.agent,
+    "model": lambda call: call.name,
+    "user": lambda call: call.origin.user,
+    "project": lambda call: call.origin.project,
+    "day": lambda call: datetime.fromtimestamp(call.start // SECOND, UTC).strftime("%Y-%m-%d"),
+}
+
+
+def nothing_open(tx, session_nos):
+    return {}
+
+
+def made_up(rng):
+    for s in range(12):
+        origin = Origin(f"agent{s % 2}", f"project{s % 3}", f"user{s % 5}")
+        first, minutes = START + rng.randrange(3 * DAY), rng.choice([30, 4000])
+        for n in range(60):
+            where = (f"s{s}", f"k{n}", first + rng.randrange(minutes) * 60 * SECOND)
+            facts = {"origin": origin, "turn": n % 3 + 1, "name": rng.choice("abc")}
+            if n < 3:
+                yield unit(Turn, *where, length=2 * HOUR, **facts)
+            elif n == 3 and s < 4:
+                yield unit(AgentRun, *where, **facts | {"name": "Explore"})
+            elif n % 2:
+                cost = rng.choice([None, rng.random()])
+                yield unit(LlmCall, *where, usage=Usage(rng.randrange(1, 999), 7), cost=cost, **facts)
+            else:
+                fate = rng.choice(["succeeded", "failed", "refused"])
+                yield unit(ToolCall, *where, fate=fate, duration=rng.randrange(SECOND), **facts)
+
+
+@pytest.fixture
+def records(db, monkeypatch):
+    """Partly folded, beside another tenant's, and with two sessions erased."""
+    monkeypatch.setattr(rollups, "TAIL", 150)
+    rng = random.Random(5)
+    made = list(made_up(rng))
+    rng.shuffle(made)
+    store(db, made, "other")
+    for at in range(0, len(made), 50):
+        store(db, made[at : at + 50])
+    assert db.read_now(lambda tx: tx.query(f"SELECT 1 FROM units WHERE {rollups.UNFOLDED}"))
+    db.write_now(lambda tx: erase(tx, [sessions.head(tx, "default", name).no for name in ("s3", "s7")]))
+    return [record for record in made if record.session not in ("s3", "s7")]
+
+
+def filters(records, kind):
+    rng = random.Random(6)
+    yield {}, [record for record in records if type(record) is kind]
+    for _ in range(25):
+        step = rng.choice([60 * SECOND, HOUR, DAY])
+        since, until = sorted(START + rng.randrange(7 * DAY) // step * step for _ in range(2))
+        whose = rng.choice([{}, {}, {"user": "user1"}, {"project": "project1", "agent": "agent0"}])
+        chosen = [
+            record
+            for record in records
+            if type(record) is kind
+            and since <= record.start < until
+            and all(KEYS[by](record) == value for by, value in whose.items())
+        ]
+        yield {"since": since, "until": until} | whose, chosen
+
+
+def pages(db, ask):
+    items, cursor = [], ""
+    while cursor is not None:
+        page = db.read_now(lambda tx: ask(tx, cursor))  # noqa: B023
+        items, cursor = items + page.items, page.next
+    return items
+
+
+def spent(calls):
+    priced = [call.cost for call in calls if call.cost is not None]
+    cost = pytest.approx(sum(priced)) if priced else None
+    return len(calls), sum(call.usage.prompt for call in calls), cost, len(priced) < len(calls)
+
+
+def told(spend):
+    return spend.calls, spend.tokens.input, spend.cost, spend.partial
+
+
+@pytest.mark.parametrize("by", KEYS)
+def test_cost(db, records, by):
+    for given, calls in filters(records, LlmCall):
+
+        def ask(tx, cursor="", given=given):
+            return costs.report(tx, "default", costs.CostQuestion(by=by, limit=4, cursor=cursor, **given))
+
+        expected = {key: spent([c for c in calls if KEYS[by](c) == key]) for key in map(KEYS[by], calls)}
+        assert sorted((share.key, told(share.spend)) for share in pages(db, ask)) == sorted(expected.items())
+        assert told(db.read_now(ask).total) == spent(calls)
+
+
+@pytest.mark.parametrize("by", ["session", "user", "model"])
+@pytest.mark.parametrize("step", ["hour", "day"])
+def test_series(db, records, by, step):
+    for given, calls in filters(records, LlmCall):
+        question = costs.SeriesQuestion(by=by, step=step, top=2, **given)
+        found = db.read_now(lambda tx: costs.series(tx, "default", question))  # noqa: B023
+        width = HOUR if step == "hour" else DAY
+        assert found.times == sorted({call.start // width * width / 1e6 for call in calls})
+        named = {line.key for line in found.series}
+        expected = Counter()
+        for call in calls:
+            key = KEYS[by](call)
+            if call.cost is not None:
+                expected[key if key in named else None, call.start // width * width / 1e6] += call.cost
+        points = {
+            (s.key, t): cost for s in found.series for t, cost in zip(found.times, s.costs, strict=True)
+        }
+        assert {at: cost for at, cost in points.items() if cost is not None} == pytest.approx(dict(expected))
+
+
+def test_tools(db, records):
+    for given, calls in filters(records, ToolCall):
+        found = db.read_now(lambda tx: tools.report(tx, "default", PagedFilters(**given)))  # noqa: B023
+        assert {stats.name: stats.counts.calls for stats in found.items} == Counter(c.name for c in calls)
+        for stats in found.items:
+            own = [call for call in calls if call.name == stats.name]
+            ran = [call.fate == "failed" for call in own if call.fate != "refused"]
+            assert stats.failure_rate == (sum(ran) / len(ran) if ran else None)
+            assert stats.mean == pytest.approx(sum(call.duration for call in own) / len(own) / 1e6)
+            assert 0 <= stats.p50 <= stats.p95 <= 1000
+
+
+@pytest.mark.parametrize("small", [0, 5000])
+def test_turns_and_events(db, records, monkeypatch, small):
+    monkeypatch.setattr(events, "_SMALL", small)
+    head = db.read_now(lambda tx: sessions.head(tx, "default", "s5"))
+    own = [record for record in records if record.session == "s5"]
+
+    def listed(query, kind, **given):
+        return pages(db, lambda tx, cursor: query(tx, head, nothing_open, kind(cursor=cursor, **given)))
+
+    assert [
+        (turn.span.turn, told(turn.spend)) for turn in listed(events.turns, events.TurnsQuestion, limit=2)
+    ] == [(n, spent([c for c in own if type(c) is LlmCall and c.turn_number == n])) for n in (1, 2, 3)]
+    for given, wanted in [
+        ({}, own),
+        ({"turn": 2}, [record for record in own if record.turn_number == 2]),
+        ({"failed": True}, [record for record in own if getattr(record, "fate", "") == "failed"]),
+    ]:
+        found = listed(events.events, events.EventsQuestion, limit=7, **given)
+        assert sorted(span.span_id for span in found) == sorted(record.span_id.hex() for record in wanted)
+        assert [span.start for span in found] == sorted(span.start for span in found)
+
+
+def test_the_timeline_has_each_span_that_touches_the_period_once(db, records):
+    for anchor in random.Random(7).sample(records, 12):
+        since, until = anchor.start + SECOND // 2, anchor.start + DAY
+
+        def ask(tx, cursor, since=since, until=until):
+            question = timeline.TimelineQuestion(since=since, until=until, limit=9, cursor=cursor)
+            page = timeline.timeline(tx, "default", nothing_open, question)
+            assert {lane.number for lane in page.sessions} == {bar.session for bar in page.items}
+            return page
+
+        wanted = [record.span_id.hex() for record in records if record.end > since and record.start < until]
+        assert sorted(bar.span_id for bar in pages(db, ask)) == sorted(wanted)
+
+
+@pytest.mark.parametrize("order", ["asc", "desc"])
+@pytest.mark.parametrize("sort", ["last_activity", "cost", "turns"])
+def test_sessions_page_in_order(db, records, sort, order):
+    def ask(tx, cursor):
+        return sessions.listing(
+            tx, "default", sessions.SessionsQuestion(sort=sort, order=order, limit=3, cursor=cursor)
+        )
+
+    found = pages(db, ask)
+    assert sorted(item.session_id for item in found) == sorted({record.session for record in records})
+    values = [item.spend.cost if sort == "cost" else getattr(item, sort) for item in found]
+    assert values == sorted(values, reverse=order == "desc")
+
+
+def test_search_and_the_tree(db, records):
+    def names(**given):
+        found = db.read_now(lambda tx: sessions.listing(tx, "default", sessions.SessionsQuestion(**given)))
+        return sorted(item.session_id for item in found.items)
+
+    def branches(**given):
+        found = db.read_now(lambda tx: tree.branches(tx, "default", tree.TreeQuestion(**given)))
+        return {branch.name: branch.sessions for branch in found.items}
+
+    assert names(search=" USER4 ") == ["s4", "s9"]
+    assert names(search="%") == names(search="s_") == []
+    assert names(subagent="Explore", agent="agent0") == ["s0", "s2"]
+    assert branches(level="tenant") == {"default": 10}
+    assert branches(level="agent", project="project0") == {"agent0": 2, "agent1": 1}
+    assert branches(level="subagent", agent="agent0") == {"Explore": 2}
+
+
+def test_a_span_is_found_by_its_id_within_its_tenant(db, records):
+    span_id = records[0].span_id.hex()
+    assert db.read_now(lambda tx: spans.find(tx, "default", nothing_open, span_id, None)).span_id == span_id
+    with pytest.raises(NotFound):
+        db.read_now(lambda tx: spans.find(tx, "third", nothing_open, span_id, None))
+
+
+def test_erasing_everything_leaves_no_row(db, records):
+    store(db, [alert(records[0], stop=True)])
+    db.write_now(lambda tx: erase(tx, [no for (no,) in tx.query("SELECT session_no FROM session_heads")]))
+    for table in "units", "session_totals", "alerts", "stops", "turn_rollups", "cost_rollups", "tool_rollups":
+        assert db.read_now(lambda tx: tx.query(f"SELECT * FROM {table}")) == []  # noqa: B023
