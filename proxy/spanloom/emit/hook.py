@@ -384,7 +384,7 @@ def project_of(folder: str) -> str:
         return ""  # a local path names a user's folders, not a project
     # Credentials end at the last "@", and may hold any other character.
     place = url.rpartition("@")[2].rpartition("://")[2]
-    path = re.match(r"[^/]*/([^?#]*)" if "://" in url else r"[^:]*:([^?#]*)", place)
+    path = re.match(r"[\w.:\[\]-]+/([^?#]*)" if "://" in url else r"[\w.-]+:([^?#]*)", place)
     parts = [part for part in path[1].split("/") if part and part != "_git"] if path else []
     return "/".join(parts[-2:]).removesuffix(".git")
 

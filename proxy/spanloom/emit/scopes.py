@@ -38,11 +38,11 @@ class Recorder:
             scope = scope._outer
         return scope
 
-    def _placed(self, turn: int | None, now: int) -> Attributes:
+    def _placed(self, turn: int | str | None, now: int) -> Attributes:
         scope = self._scope()
         place = dict(scope._inside) if scope else {}
         if turn is not None and "turn.id" not in place:
-            place["turn.id"] = self._session.numbered_turn(int(turn), now)
+            place["turn.id"] = self._session.turn_id(turn, now)
         return place
 
     def tool_call(self, tool_name: str, params: object = None) -> "ToolCall":
@@ -56,7 +56,7 @@ class Recorder:
     @quietly
     def log_tool_call(
         self,
-        turn: int | None = None,
+        turn: int | str | None = None,
         tool_name: str = "",
         params: object = None,
         result: object = None,
@@ -84,7 +84,7 @@ class Recorder:
     @quietly
     def log_llm_completion(
         self,
-        turn: int | None = None,
+        turn: int | str | None = None,
         input_tokens: int | None = None,
         output_tokens: int | None = None,
         cached_tokens: int | None = None,

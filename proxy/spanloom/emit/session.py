@@ -73,14 +73,15 @@ class Session:
             attributes["session.id"] = self.id
             self.out.put((self.resource, name, start or end, end, attributes), size)
 
-    def numbered_turn(self, number: int, now: int) -> str:
-        """The id for a caller's own turn number. A higher number ends the turn before it."""
-        if (highest := self._highest_turn) is None or number > highest:
-            self._end_numbered_turn()
-            self._highest_turn, self._highest_turn_at = number, now
-        elif number == highest:
-            self._highest_turn_at = now
-        return f"{self._turn_prefix}.{number}"
+    def turn_id(self, turn: int | str, now: int) -> str:
+        """The id for a caller's own number or name of a turn. A higher number ends the turn before it."""
+        if isinstance(turn, int):
+            if (highest := self._highest_turn) is None or turn > highest:
+                self._end_numbered_turn()
+                self._highest_turn, self._highest_turn_at = turn, now
+            elif turn == highest:
+                self._highest_turn_at = now
+        return f"{self._turn_prefix}.{turn}"
 
     def _end_numbered_turn(self) -> None:
         if (number := self._highest_turn) is not None:
