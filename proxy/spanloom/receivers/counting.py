@@ -1,4 +1,4 @@
-"""Refuses a request of very many items without parsing it: parsed, a two-byte span takes hundreds of bytes."""
+"""Refuses a request of very many items unparsed: once parsed, a two-byte span takes hundreds of bytes."""
 
 from google.protobuf.message import DecodeError
 
