@@ -39,7 +39,20 @@ def cpu_seconds(work, rounds=5, at_least=0.02):
 
 
 def prose(size):
-    words = "the test failed because a token count in config.py was 4096 and not ünïcode".split()
+    words = (
+        "the",
+        "test",
+        "failed",
+        "because",
+        "a",
+        "token",
+        "count",
+        "in",
+        "config.py",
+        "was",
+        "4096",
+        "naïve",
+    )
     return " ".join(random.Random(1).choices(words, k=size))[:size]
 
 

@@ -96,14 +96,14 @@ def request(items, resource=None):
     return signal.name, signal.request(**{signal.resources: [block]}).SerializeToString()
 
 
-def items_in(name, split, entry=0):
+def items_of(name, resource_blocks):
     signal = SIGNALS[name]
+    scopes = [scope for block in resource_blocks for scope in getattr(block, signal.scopes)]
+    return [item for scope in scopes for item in getattr(scope, signal.items)]
+
+
+def items_in(name, split, entry=0):
     if not split.entries:
         return []
-    blocks = getattr(signal.request.FromString(split.entries[entry].payload), signal.resources)
-    return [
-        item
-        for block in blocks
-        for scope in getattr(block, signal.scopes)
-        for item in getattr(scope, signal.items)
-    ]
+    sent = SIGNALS[name].request.FromString(split.entries[entry].payload)
+    return items_of(name, getattr(sent, SIGNALS[name].resources))

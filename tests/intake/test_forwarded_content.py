@@ -9,17 +9,24 @@ from tests.content_policy.samples import AWS_KEY
 from tests.intake.rig import KEEP, NOW, Rig, facts, log, metric, pairs, request, span
 
 CONTENT = {
-    "prompts": "input.value input.images.0.image.url llm.input_messages.0.message.content llm.prompts.0.prompt.text "
-    "llm.prompt_template.variables llm.invocation_parameters embedding.embeddings.0.embedding.text "
-    "reranker.query gen_ai.input.messages gen_ai.system_instructions gen_ai.prompt gen_ai.prompt.0.content "
-    "gen_ai.prompt.variables.city gen_ai.retrieval.query.text gen_ai.memory.query.text gen_ai.agent.description "
-    "process.command_args process.command_line prompt request_text metadata tag.tags",
-    "responses": "output.value output.documents.0.document.content llm.output_messages.0.message.content "
-    "llm.choices.0.completion.text gen_ai.output.messages gen_ai.completion gen_ai.evaluation.explanation "
-    "trace.annotations.0.explanation response_text",
-    "tool_io": "gen_ai.tool.call.arguments gen_ai.tool.call.result gen_ai.tool.definitions tool.parameters "
-    "tool.description llm.tools.0.tool.json_schema llm.function_call gen_ai.retrieval.documents "
-    "gen_ai.memory.records retrieval.documents.0.document.content arguments function_args",
+    "prompts": """
+        input.value input.images.0.image.url llm.input_messages.0.message.content llm.prompts.0.prompt.text
+        llm.prompt_template.variables llm.invocation_parameters embedding.embeddings.0.embedding.text
+        reranker.query gen_ai.input.messages gen_ai.system_instructions gen_ai.prompt
+        gen_ai.prompt.0.content gen_ai.prompt.variables.city gen_ai.retrieval.query.text
+        gen_ai.memory.query.text gen_ai.agent.description process.command_args process.command_line prompt
+        request_text metadata tag.tags
+    """,
+    "responses": """
+        output.value output.documents.0.document.content llm.output_messages.0.message.content
+        llm.choices.0.completion.text gen_ai.output.messages gen_ai.completion gen_ai.evaluation.explanation
+        trace.annotations.0.explanation response_text
+    """,
+    "tool_io": """
+        gen_ai.tool.call.arguments gen_ai.tool.call.result gen_ai.tool.definitions tool.parameters
+        tool.description llm.tools.0.tool.json_schema llm.function_call gen_ai.retrieval.documents
+        gen_ai.memory.records retrieval.documents.0.document.content arguments function_args
+    """,
 }
 PLANTED = {key: f"{switch}_CANARY" for switch, keys in CONTENT.items() for key in keys.split()}
 

@@ -1,12 +1,13 @@
 """The policy on items that are forwarded: spans, log records and metrics, changed in place."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, Final
 
 import msgspec
 
 from spanloom_processors.content_policy import conversation
 from spanloom_processors.content_policy.families import EVENTS, Family, Form
+from spanloom_processors.content_policy.keys import Keys
 from spanloom_processors.content_policy.rules import (
     CONTENT,
     ERRORS,
@@ -29,7 +30,7 @@ _NESTED: Final = ("array_value", "kvlist_value")
 class Scrubber:
     """Applies one sender's rules. `changed` turns true once it has altered anything."""
 
-    def __init__(self, rules: Rules, masker: Masker, keys: Mapping[str, tuple[str, Family]]) -> None:
+    def __init__(self, rules: Rules, masker: Masker, keys: Keys) -> None:
         self.rules = rules
         self.changed = False
         self._masker = masker
@@ -44,12 +45,12 @@ class Scrubber:
     def resource(self, block: Any) -> None:
         self._names(block, "schema_url")
         self._attributes(block.resource.attributes)
-        for entity in block.resource.entity_refs:
+        for entity in block.resource.entity_refs[:]:
             self._names(entity, "schema_url", "type")
             for keys in (entity.id_keys, entity.description_keys):
                 for index, key in enumerate(keys):
-                    if self._keys[key][0] != key:
-                        keys[index], self.changed = self._keys[key][0], True
+                    if (shown := self._keys.shown[key]) != key:
+                        keys[index], self.changed = shown, True
 
     def scope(self, block: Any) -> None:
         self._names(block, "schema_url")
@@ -62,10 +63,10 @@ class Scrubber:
         if message := span.status.message:
             cleaned = self.rules.apply(message, self._error_needs(), self.rules.max_error)
             self._set(span.status, "message", cleaned)
-        for event in span.events:
+        for event in span.events[:]:
             self._attributes(event.attributes, EVENTS.get(event.name, 0))
             self._names(event, "name")
-        for link in span.links:
+        for link in span.links[:]:
             self._names(link, "trace_state")
             self._attributes(link.attributes)
 
@@ -98,9 +99,9 @@ class Scrubber:
     def _attributes(self, pairs: Any, carried: int = 0, nested: bool = False) -> None:
         """`carried` is what unknown keys need, in an event that exists to carry content."""
         unwanted = []
-        for index, pair in enumerate(pairs):
+        for index, pair in self._doubtful(pairs[:], carried):
             key = pair.key
-            shown, family = self._keys[key]
+            shown, family = self._keys.shown[key], self._keys.family[key]
             if family.needs == OTHER:
                 if nested:
                     family = Family(0, family.form)
@@ -116,6 +117,25 @@ class Scrubber:
             del pairs[index]
             self.changed = True
 
+    def _doubtful(self, pairs: list[Any], carried: int) -> Iterable[tuple[int, Any]]:
+        """Leaves out numbers and short texts without a secret, where their keys are harmless."""
+        if carried:
+            return enumerate(pairs)
+        harmless, limit, kinds_in = self._keys.harmless, self.rules.max_chars, self._masker.kinds_in
+        doubtful, texts = [], {}
+        for index, pair in enumerate(pairs):
+            if harmless[pair.key]:
+                value = pair.value
+                if 0 < len(text := value.string_value) <= limit:
+                    texts[index] = text
+                    continue
+                if value.int_value or value.double_value:
+                    continue
+            doubtful.append(index)
+        if texts and kinds_in("\n".join(texts.values()).encode()):
+            doubtful = sorted(doubtful + [index for index, text in texts.items() if kinds_in(text.encode())])
+        return [(index, pairs[index]) for index in doubtful]
+
     def _value(self, value: Any, family: Family) -> None:
         rules, needs, form = self.rules, family.needs, family.form
         if needs & ~OTHER:
@@ -130,10 +150,8 @@ class Scrubber:
         limit = rules.max_chars
         if form is Form.ERROR or form is Form.RESULT:
             limit = rules.max_error if form is Form.ERROR else rules.max_result
-        elif form is Form.NAME:
-            limit = max(limit, MAX_NAME_CHARS)
-        elif form is Form.ID:
-            limit = MAX_ID_CHARS
+        elif form is Form.NAME or form is Form.ID:
+            limit = max(limit, MAX_ID_CHARS)
         if text:
             if (cleaned := self._text(text, form, limit)) != text:
                 value.string_value, self.changed = cleaned, True

@@ -4,15 +4,15 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from spanloom_processors.content_policy import conversation
-from spanloom_processors.content_policy.families import EVENTS, Family, Form, family_of
+from spanloom_processors.content_policy.families import EVENTS
 from spanloom_processors.content_policy.fingerprints import Fingerprinter
 from spanloom_processors.content_policy.forwarded import Scrubber
+from spanloom_processors.content_policy.keys import Keys
 from spanloom_processors.content_policy.memo import Memo
 from spanloom_processors.content_policy.options import ContentPolicyOptions
 from spanloom_processors.content_policy.rules import (
     ERRORS,
     MAX_NAME_CHARS,
-    OTHER,
     PROMPTS,
     RESPONSES,
     TOOL_IO,
@@ -38,10 +38,7 @@ class ContentPolicy(Processor[None]):
         self.strictest = self._rules["", "", ""]
         self._names: Memo[str, str] = Memo(lambda name: self.strictest.clean(name, MAX_NAME_CHARS))
         self._origins: Memo[Origin, Origin] = Memo(self._origin)
-        self._keys: Memo[str, tuple[str, Family]] = Memo(
-            lambda key: (self._names[key], family_of(key, options.allowed_attributes))
-        )
-        self._harmless: Memo[str, bool] = Memo(self._is_harmless)
+        self._keys = Keys(self._names, options.allowed_attributes, self.strictest.dropped)
 
     @property
     def key(self) -> bytes:
@@ -131,12 +128,7 @@ class ContentPolicy(Processor[None]):
         ):
             return False
         return (
-            all(map(self._harmless.__getitem__, keys))
+            all(map(self._keys.harmless.__getitem__, keys))
             and not ("gen_ai." in texts and any(name in texts for name in EVENTS))
             and self._masker.kinds_in(texts.encode()) is None
         )
-
-    def _is_harmless(self, key: str) -> bool:
-        shown, family = self._keys[key]
-        kept = family.needs in (0, OTHER) and not family.needs & self.strictest.dropped
-        return kept and shown == key and family.form in (Form.TEXT, Form.NAME, Form.ID)

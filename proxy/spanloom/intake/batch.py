@@ -32,8 +32,6 @@ def count(signal: Signal, items: Sequence[Any]) -> int:
 
 
 class Batch:
-    __slots__ = ("body", "edited", "items", "rejected", "request", "runs", "signal", "split", "vetted")
-
     def __init__(self, signal: Signal, request: Any, body: bytes, split: Split) -> None:
         self.signal = signal
         self.request = request
@@ -44,6 +42,7 @@ class Batch:
         self.rejected: set[int] = set()
         self.edited = False  # `request` no longer says what `body` does
         self.vetted = False  # outside its items, `body` holds nothing that `request` does not show
+        self.clean_envelopes = False  # its resources and scopes need neither repair nor scrubbing
 
     def add(
         self, resource: int, index: int, scope: Scope, items: list[Any], positions: Sequence[int]

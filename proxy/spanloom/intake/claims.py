@@ -19,6 +19,7 @@ class Claims:
         self._sources = sources
         self._stitching = stitching
         self._span_prefixes = tuple(prefix for source in sources for prefix in source.span_prefixes)
+        self._log_prefixes = [prefix.encode() for source in sources for prefix in source.log_prefixes]
         self._by_span_name: Memo[str, Source | None] = Memo(
             lambda name: next((s for s in sources if name.startswith(s.span_prefixes)), None)
         )
@@ -29,6 +30,8 @@ class Claims:
     def consume(self, batch: Batch) -> None:
         """Adapt what is claimed in the batch's request, and add the rest to the batch."""
         signal, split = batch.signal, batch.split
+        # A log's name is among its attributes, which are costly to read for nothing.
+        named = signal.name == "logs" and any(prefix in batch.body for prefix in self._log_prefixes)
         for resource_index, resource_block in enumerate(getattr(batch.request, signal.resources)[:]):
             blocks = getattr(resource_block, signal.scopes)[:]
             try:
@@ -41,18 +44,22 @@ class Claims:
             for scope_index, block in enumerate(blocks):
                 scope, items = Scope(resource, block.scope.name), getattr(block, signal.items)[:]
                 split.items += count(signal, items)
-                if left := self._unclaimed(signal, scope, items, split):
+                if left := self._unclaimed(signal, scope, items, named, split):
                     batch.add(resource_index, scope_index, scope, items, left)
 
-    def _unclaimed(self, signal: Signal, scope: Scope, items: list[Any], split: Split) -> Sequence[int]:
+    def _unclaimed(
+        self, signal: Signal, scope: Scope, items: list[Any], named: bool, split: Split
+    ) -> Sequence[int]:
         if signal.name == "metrics":
-            return self._named(items, split)
+            return self._metrics(items, split)
         try:
             owner = next((source for source in self._sources if source.owns(scope, signal.name)), None)
         except Exception as error:
             split.reject(adapter_bug(error), len(items))
             return ()
-        return (self._spans if signal.name == "traces" else self._logs)(scope, owner, items, split)
+        if signal.name == "traces":
+            return self._spans(scope, owner, items, split)
+        return self._logs(scope, owner, items, named, split)
 
     def _spans(self, scope: Scope, owner: Source | None, spans: list[Any], split: Split) -> Sequence[int]:
         names = list(map(_name, spans))
@@ -72,12 +79,17 @@ class Claims:
                     split.reject(error)
         return left
 
-    def _logs(self, scope: Scope, owner: Source | None, logs: list[Any], split: Split) -> Sequence[int]:
+    def _logs(
+        self, scope: Scope, owner: Source | None, logs: list[Any], named: bool, split: Split
+    ) -> Sequence[int]:
         left = []
         for position, log in enumerate(logs):
             try:
                 if len(log.trace_id) not in (0, 16) or len(log.span_id) not in (0, 8):
                     raise BadItem("bad_id", "a log record's trace id has 16 bytes and its span id 8, or none")
+                if owner is None and not named:
+                    left.append(position)
+                    continue
                 item = log_item(scope, log, split.now)
                 source = self._by_log_name[item.name] or owner
                 if source is None:
@@ -90,7 +102,7 @@ class Claims:
                 split.reject(error)
         return left
 
-    def _named(self, metrics: list[Any], split: Split) -> Sequence[int]:
+    def _metrics(self, metrics: list[Any], split: Split) -> Sequence[int]:
         for metric in metrics:
             if not metric.name:
                 split.reject(BadItem("unnamed_metric", "a metric needs a name"), points(metric))

@@ -74,7 +74,7 @@ class Forwarder:
             request = signal.request()
             request.CopyFrom(batch.request)
         edited, resource_index = batch.edited, -1
-        for run in batch.runs:
+        for run in () if batch.clean_envelopes else batch.runs:
             if run.numbers.start in batch.rejected and batch.rejected.issuperset(run.numbers):
                 continue
             scrubber = policy.scrubber(tenant, run.scope.resource, {})

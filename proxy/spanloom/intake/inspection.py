@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from operator import attrgetter, le
-from typing import Any, Final
+from typing import Any
+
+from opentelemetry.proto.logs.v1.logs_pb2 import LogRecord
 
 from spanloom.intake import limits
 from spanloom.intake.batch import Batch
@@ -11,28 +13,29 @@ from spanloom.intake.repairs import NO_SPAN, NO_TRACE, Repairs
 from spanloom.intake.screen import Screen
 from spanloom.sources.base import BadItem
 
-SCREEN_FROM: Final = 2  # items; a single one is walked sooner than screened
-
 _frame = attrgetter("trace_id", "span_id", "parent_span_id", "start_time_unix_nano", "end_time_unix_nano")
 
 
 def inspect(batch: Batch, screen: Screen, lineage: Lineage) -> list[int]:
     """Returns, in order, the sound items that the screen did not clear."""
     items = batch.items
-    screened = len(items) >= SCREEN_FROM
-    suspects = set(screen.suspects(batch.raw_items()) if screened else range(len(items)))
-    if batch.signal.name != "traces":
+    suspects: set[int] = set()
+    if screen.clears_whole(batch.body):
+        batch.vetted = batch.clean_envelopes = True
+    else:
+        suspects.update(screen.suspects(batch.raw_items()) if len(items) > 1 else (0,))
         _check_scopes(batch)
+    if batch.signal.name != "traces":
         return [number for number in sorted(suspects) if batch.passes(_check_limits, number)]
 
     traces, ids, parents, starts, ends = zip(*map(_frame, items), strict=True)
-    if screened and not _sound(traces, ids, parents, starts, ends):
+    if not _sound(traces, ids, parents, starts, ends):
         suspects.update(number for number, span in enumerate(items) if not _sound(*zip(_frame(span))))
     repairs = Repairs(batch.split.repairs)
     before = sum(batch.split.repairs.values())
-    _check_scopes(batch)
-    for index in {run.resource_index for run in batch.runs}:
-        repairs.attributes(batch.request.resource_spans[index].resource.attributes)
+    if not batch.clean_envelopes:
+        for index in {run.resource_index for run in batch.runs}:
+            repairs.attributes(batch.request.resource_spans[index].resource.attributes)
     walked = [number for number in sorted(suspects) if batch.passes(repairs.span, number)]
     if batch.rejected or sum(batch.split.repairs.values()) > before:
         items = batch.kept()
@@ -73,9 +76,8 @@ def _check_scopes(batch: Batch) -> None:
 
 
 def _check_limits(item: Any) -> None:
-    if hasattr(
-        item, "body"
-    ):  # a log record, whose attributes were checked when it was offered to the sources
+    if isinstance(item, LogRecord):
+        limits.check(item.attributes)
         limits.leaves(item.body)
         return
     limits.check(item.metadata)

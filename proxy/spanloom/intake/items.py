@@ -16,13 +16,13 @@ def attributes_of(pairs: Any) -> Attributes:
     return {
         pair.key: item
         for pair in pairs[:]
-        if (item := (value := pair.value).string_value or value.int_value or _other(value)) is not None
+        if (item := (value := pair.value).string_value or _other(value)) is not None
     }
 
 
 def _other(value: Any) -> Any:
-    if value.bool_value:
-        return True
+    if scalar := value.int_value or value.bool_value or value.double_value:
+        return scalar
     leaves(value)
     return plain(value)
 

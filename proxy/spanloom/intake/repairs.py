@@ -58,23 +58,27 @@ class Repairs:
         if span.end_time_unix_nano < span.start_time_unix_nano:
             span.end_time_unix_nano = span.start_time_unix_nano
             self._counts["end_before_start"] += 1
-        parts = (span, *span.events, *span.links)
-        limits.check_count(sum(len(part.attributes) for part in parts))
+        events = span.events[:]
+        attribute_lists = [part.attributes for part in (span, *events, *span.links[:])]
+        limits.check_count(sum(map(len, attribute_lists)))
         self._text(span, "name")
         self._text(span.status, "message")
-        for event in span.events:
+        for event in events:
             self._text(event, "name")
-        for part in parts:
-            self.attributes(part.attributes)
+        for pairs in attribute_lists:
+            self.attributes(pairs)
 
     def attributes(self, pairs: Any) -> None:
         unusable = []
-        for index, pair in enumerate(pairs):
+        for index, pair in enumerate(pairs[:]):
             value = pair.value
             if text := value.string_value:
                 if "\0" in text:
                     self._text(value, "string_value")
-            elif not value.int_value:
+            elif number := value.int_value or value.double_value:
+                if not math.isfinite(number):
+                    self._scalar(value)
+            else:
                 for leaf in limits.leaves(value):
                     self._key(leaf) if hasattr(leaf, "key") else self._scalar(leaf)
             if not PLAIN_KEYS[pair.key]:

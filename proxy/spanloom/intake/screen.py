@@ -56,24 +56,29 @@ class Columns:
 
 class Screen:
     def __init__(self, signal: Signal, policies: Sequence[ContentPolicy]) -> None:
-        self._signal = signal
+        self._request_view, self._item_view = views.columns(signal, True), views.columns(signal, False)
         self._policies = policies
         self._max_size = min(
             [MAX_ATTRIBUTES * _SMALLEST_ATTRIBUTE, *(p.strictest.max_chars for p in policies)]
         )
         self._drops_bodies = signal.name == "logs" and any(p.strictest.dropped & OTHER for p in policies)
 
+    def clears_whole(self, body: bytes) -> bool:
+        """For a small request: its items, resources and scopes at one look."""
+        return len(body) <= self._max_size and self._clears(self._request_view.FromString(body))
+
     def suspects(self, items: Sequence[bytes]) -> list[int]:
         """The positions of the items that must be walked."""
-        if self._drops_bodies:
-            return list(range(len(items)))
         return self._among(items, 0, len(items), _BATCH)
 
     def _among(self, items: Sequence[bytes], start: int, end: int, step: int) -> list[int]:
         found: list[int] = []
         for first in range(start, end, step):
             last = min(first + step, end)
-            if self._clears(items[first:last]):
+            part = items[first:last]
+            if max(map(len, part)) <= self._max_size and self._clears(
+                self._item_view.FromString(b"".join(part))
+            ):
                 continue
             if step < _PARTS or (len(found) >= 2 * step and found[-2 * step] == first - 2 * step):
                 found += range(first, last)  # after a run of suspects, looking closer is wasted
@@ -81,11 +86,11 @@ class Screen:
                 found += self._among(items, first, last, step // _PARTS)
         return found
 
-    def _clears(self, items: Sequence[bytes]) -> bool:
-        if max(map(len, items)) > self._max_size:
+    def _clears(self, merged: Any) -> bool:
+        if self._drops_bodies:
             return False
         columns = Columns()
-        columns.gather(views.columns(self._signal).FromString(b"".join(items)))
+        columns.gather(merged)
         keys, statuses = columns.keys, columns.statuses
         if columns.odd or not MARKS.isdisjoint(keys) or not all(map(PLAIN_KEYS.__getitem__, keys)):
             return False

@@ -49,8 +49,8 @@ def skeleton(signal: Signal) -> Any:
 
 
 @cache
-def columns(signal: Signal) -> Any:
-    """An item with every message singular and every string repeated.
+def columns(signal: Signal, whole_request: bool) -> Any:
+    """An item, or the request, with every message singular and every string repeated.
 
     Protobuf merges the occurrences of a singular message, so parsing many items' bytes as one gathers all
     their keys and texts into a few lists, in C. Unlike a map, it cannot skip an attribute.
@@ -67,7 +67,7 @@ def columns(signal: Signal) -> Any:
                 field.label = Field.LABEL_REPEATED
 
     descriptor = signal.request.DESCRIPTOR
-    for name in (signal.resources, signal.scopes, signal.items):
+    for name in () if whole_request else (signal.resources, signal.scopes, signal.items):
         descriptor = descriptor.fields_by_name[name].message_type
     return _view(descriptor, rewrite)
 
