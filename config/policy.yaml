@@ -9,8 +9,8 @@ processors:
     prompts: keep
     responses: keep
     mask_patterns: ['ACME-[0-9]{8}']  # besides the built-in kinds of secret
-    overrides:
-      - {project: acme/payroll, prompts: drop, responses: drop}
+    overrides:                        # by project, agent or tenant; where that is unknown, the strictest applies
+      - {agent: payroll-bot, prompts: drop, responses: drop}
   stitch:
   outcomes:
     rules:                            # the first that matches applies

@@ -93,7 +93,8 @@ def test_the_environment_is_read_as_the_collector_reads_it(monkeypatch):
     monkeypatch.setenv("SETTLE", "1m30s")
     monkeypatch.setenv("EMPTY", "")
     monkeypatch.setenv("KEY", "0123: #x")
-    headers = "headers: {a: '${env:UNSET:-x}', b: 'b${env:EMPTY:-x}', c: '$${env:KEY}', d: '${KEY}', e: 007}, endpoint"
+    values = "a: '${env:UNSET:-x}', b: 'b${env:EMPTY:-x}', c: '$${env:KEY}', d: '${KEY}', e: 007"
+    headers = f"headers: {{{values}}}, endpoint"
     config = parse(GOOD.replace("10s", "'${env:SETTLE:-1s}'").replace("endpoint", headers), "c.yaml")
     assert config.processors["stitch"].options.settle == 90
     assert config.exporters["otlphttp/main"].options.headers == {

@@ -64,7 +64,8 @@ def _rows(options: Any, prefix: str = "") -> Iterator[str]:
     for field in msgspec.structs.fields(options):
         kind, said = _bare(field.type)
         word, step, inner = _describe(kind)
-        yield f"| `{prefix}{field.encode_name}` | {word} | {_default(field)} | {said.replace('|', '&#124;')} |"
+        meaning = said.replace("|", "&#124;")
+        yield f"| `{prefix}{field.encode_name}` | {word} | {_default(field)} | {meaning} |"
         if inner:
             yield from _rows(inner, prefix + field.encode_name + step)
 
