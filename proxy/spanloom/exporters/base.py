@@ -68,6 +68,9 @@ class Exporter:
         """Work that runs for as long as the proxy does, on one replica."""
         return []
 
+    async def finish(self) -> None:
+        """For `resend`, which runs no chores: do once what they would do."""
+
     def count_sent(self, signal: str, items: int) -> None:
         self._count("sent", signal, items)
         self.retrier.health.last_success = time.time_ns()

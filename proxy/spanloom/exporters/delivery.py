@@ -76,7 +76,7 @@ async def deliver(runtime: Runtime) -> AsyncIterator[None]:
         chores = [
             asyncio.create_task(_supervise(runtime, e, chore)) for e in exporters for chore in e.chores()
         ]
-        stack.push_async_callback(_cancel, [*running.values(), *chores])
+        stack.push_async_callback(cancel, [*running.values(), *chores])
         yield
         await _drain(running)
 
@@ -92,7 +92,7 @@ async def _drain(running: dict[Lane, asyncio.Task[None]]) -> None:
         await asyncio.sleep(0.01)
 
 
-async def _cancel(tasks: list[asyncio.Task[None]]) -> None:
+async def cancel(tasks: list[asyncio.Task[None]]) -> None:
     for task in tasks:
         task.cancel()
     await asyncio.gather(*tasks, return_exceptions=True)
@@ -115,7 +115,7 @@ async def _supervise(
                 if task.done():
                     return
             finally:
-                await _cancel([task])
+                await cancel([task])
         if lane and lane.finishing:
             return
         await asyncio.sleep(_LEASE_CHECK)

@@ -76,6 +76,9 @@ class Phoenix(OtlpHttp):
     def chores(self) -> list[Callable[[], Awaitable[None]]]:
         return [self._annotations.run]
 
+    async def finish(self) -> None:
+        await self._annotations.try_due(at_most=2**31)
+
     async def send(self, batch: Batch) -> None:
         (await self.post(batch)).check(retry_server_errors=True)  # Phoenix ignores a span that it has
 

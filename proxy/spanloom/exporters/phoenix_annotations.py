@@ -15,7 +15,6 @@ from spanloom.exporters.alerts import alert_id, alerts_in
 from spanloom.exporters.base import ALERTS, Exporter
 from spanloom.exporters.failures import Expired, Refused
 from spanloom.exporters.phoenix_api import PhoenixApi
-from spanloom.store.database import Row, Transaction
 from spanloom.store.log import Entry
 from spanloom_processors.records import Alert
 
@@ -43,16 +42,16 @@ class Annotations:
 
     async def run(self) -> None:
         while True:
-            for row in await self._db.read(self._due):
-                await self._try(*row)
+            await self.try_due(_PER_PASS)
             await asyncio.sleep(_PASS)
 
-    def _due(self, tx: Transaction) -> list[Row]:
-        return tx.query(
+    async def try_due(self, at_most: int) -> None:
+        sql = (
             "SELECT id, tenant, target, body, tries FROM waiting_annotations "
-            "WHERE exporter = ? AND due <= ? ORDER BY due LIMIT ?",
-            (self._name, time.time_ns(), _PER_PASS),
+            "WHERE exporter = ? AND due <= ? ORDER BY due LIMIT ?"
         )
+        for row in await self._db.read(lambda tx: tx.query(sql, (self._name, time.time_ns(), at_most))):
+            await self._try(*row)
 
     async def _try(self, row_id: int, tenant: str, target: str, body: bytes, tries: int) -> None:
         try:

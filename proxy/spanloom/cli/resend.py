@@ -1,0 +1,99 @@
+"""`spanloom resend`."""
+
+import argparse
+import asyncio
+from contextlib import closing
+
+from msgspec.structs import replace
+from tqdm import tqdm
+
+from spanloom.cli import output, store_args
+from spanloom.config import defaults, loading
+from spanloom.config.model import Config
+from spanloom.counters import Counters
+from spanloom.errors import UserError
+from spanloom.exporters import delivery, resending
+from spanloom.exporters.base import Context
+from spanloom.history.asking import END_OF_TIME, Moment
+from spanloom.store.opening import open_database
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("exporter", nargs="?", help="its id in the config; needed if there are several")
+    parser.add_argument("--since", metavar="TIME", required=True, help=f"{Moment.SPELLING}; 0 for all")
+    parser.add_argument("--until", metavar="TIME", help="written like --since (default: now)")
+    parser.add_argument("--phoenix", metavar="URL", help="send to this Phoenix, not to a config's exporter")
+    parser.add_argument("--tenant", help="only this tenant's data")
+    parser.add_argument(
+        "--patience",
+        metavar="SECONDS",
+        type=float,
+        default=15,
+        help="give up on a failing backend (default: 15)",
+    )
+    store_args.add(parser, tenant=False)
+
+
+def run(args: argparse.Namespace) -> int:
+    period = _period(args)
+    config, name = _exporter(args)
+    component = config.exporters[name]
+    options = component.options
+    if args.tenant:
+        if options.tenants and args.tenant not in options.tenants:
+            raise UserError(f"the exporter {name} is limited to other tenants")
+        options = replace(options, tenants=(args.tenant,))
+    options = replace(options, retry_on_failure=type(options.retry_on_failure)())
+    counters = Counters()
+    with closing(open_database(store_args.storage(args), serving=False)) as db:
+        exporter = component.kind(options, Context(name, db, counters))
+        with tqdm(unit=" items", disable=None, leave=False) as bar:
+            asyncio.run(resending.resend(config, exporter, period, args.patience, bar.update))
+        oldest = db.read_now(resending.oldest)
+    print(f"Sent to {name}: {_counted(counters, 'sent') or 'nothing; the log holds nothing of that period'}.")
+    if oldest and oldest > period.since:
+        print(f"The log starts at {output.moment(oldest / 1e6)}.")
+    if failed := _counted(counters, "send_failed"):
+        raise UserError(f"set aside: {failed}. The admin port lists them at /api/set-aside.")
+    return 0
+
+
+def _period(args: argparse.Namespace) -> resending.Period:
+    try:
+        period = resending.Period(
+            Moment.parse(args.since), Moment.parse(args.until) if args.until else END_OF_TIME
+        )
+    except ValueError as error:
+        raise UserError(str(error)) from None
+    if period.since >= period.until:
+        raise UserError("--since must be before --until")
+    return period
+
+
+def _exporter(args: argparse.Namespace) -> tuple[Config, str]:
+    if args.phoenix:
+        if args.exporter:
+            raise UserError("give an exporter or --phoenix, not both")
+        stitching = loading.load(args.config).stitching if args.config else None
+        settings = defaults.settings(args.phoenix)
+        pipelines = settings["service"]["pipelines"]
+        pipelines[stitching or "traces"] = pipelines.pop("traces")
+        return defaults.from_settings(settings), "phoenix"
+    if not args.config:
+        raise UserError("say where to send: --config FILE for one of its exporters, or --phoenix URL")
+    config = loading.load(args.config)
+    delivery.check(config)
+    names = list(config.exporters)
+    name = args.exporter or (names[0] if len(names) == 1 else None)
+    if name not in names:
+        raise UserError(
+            f"name an exporter that a pipeline of {args.config} uses: {', '.join(names) or 'it has none'}"
+        )
+    return config, name
+
+
+def _counted(counters: Counters, event: str) -> str:
+    named = (
+        (name.partition(f"_exporter_{event}_")[2], values.total()) for name, values in counters.values.items()
+    )
+    return ", ".join(f"{total:,} {noun.replace('_', ' ')}" for noun, total in named if noun and total)

@@ -1,0 +1,70 @@
+"""Sends a period of the log through an exporter again. It moves no cursor, so a proxy may be running."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from spanloom.config.model import Config
+from spanloom.errors import UserError
+from spanloom.exporters.base import Exporter
+from spanloom.exporters.delivery import cancel, opened, streams
+from spanloom.exporters.lanes import Export, for_tenants
+from spanloom.store import log
+from spanloom.store.database import Transaction
+
+
+@dataclass(frozen=True)
+class Period:
+    """In Unix nanoseconds, by when entries were committed; `until` is not included."""
+
+    since: int
+    until: int
+
+
+async def resend(
+    config: Config, exporter: Exporter, period: Period, patience: float, progress: Callable[[int], object]
+) -> None:
+    """Raises `UserError` once the backend has failed for `patience` seconds on end."""
+
+    async def send_all() -> None:
+        for group in streams(config, exporter):
+            for stream, export in group:
+                await _send_stream(exporter, stream, export, period, progress)
+        await exporter.finish()
+
+    async with opened(exporter):
+        task, health = asyncio.create_task(send_all()), exporter.retrier.health
+        try:
+            while not task.done():
+                await asyncio.wait([task], timeout=0.1)
+                if health.failing_since and time.time_ns() - health.failing_since > patience * 1e9:
+                    raise UserError(f"gave up, with the period not wholly sent: {health.error}")
+            task.result()
+        finally:
+            await cancel([task])
+
+
+async def _send_stream(
+    exporter: Exporter, stream: str, export: Export, period: Period, progress: Callable[[int], object]
+) -> None:
+    db = exporter.context.db
+    bounds = "SELECT MIN(id) - 1, MAX(id) FROM log WHERE stream = ? AND time >= ? AND time < ?"
+    after, last = db.read_now(lambda tx: tx.query(bounds, (stream, period.since, period.until)))[0]
+    while last and after < last:
+        entries = db.read_now(partial(log.read, stream=stream, after=after, max_bytes=exporter.read_bytes))
+        if not entries:  # retention has just taken the rest
+            return
+        after = entries[-1].id
+        wanted = [e for e in for_tenants(exporter, entries) if period.since <= e.time < period.until]
+        for entry in wanted:
+            entry.time = time.time_ns()  # or an old alert would expire at once
+        await export(wanted, partial(asyncio.sleep, 0))
+        progress(sum(entry.items for entry in wanted))
+
+
+def oldest(tx: Transaction) -> int | None:
+    """When the oldest entry that retention has left was committed."""
+    rows = tx.query("SELECT time FROM log ORDER BY id LIMIT 1")
+    return int(rows[0][0]) if rows else None

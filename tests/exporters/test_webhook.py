@@ -1,0 +1,58 @@
+import json
+
+from spanloom.store import log
+from spanloom_processors.events import Origin
+from tests.support import recordings
+from tests.support.drawing import alert, tool
+from tests.support.waiting import until
+
+
+def posted(sink):
+    return [json.loads(body) for body in sink.bodies("/hook/s3cret")]
+
+
+def options(sink, **more):
+    return {"webhook": {"endpoint": sink.url + "/hook/s3cret"} | more}
+
+
+async def test_alerts_from_the_minimum_level_up_are_posted(exporting, sink):
+    async with exporting(options(sink, min_level="warning")) as outlet:
+        outlet.records([tool()])
+        outlet.records([alert("info"), alert("warning"), alert("critical")], log.ALERTS)
+        await outlet.drained()
+    warning, critical = posted(sink)
+    assert len(sink.requests) == 2 and warning["id"] != critical["id"]
+    wanted = {"rule": "no_progress", "level": "critical", "session_id": "s1", "user": "ada", "turn": 1}
+    assert critical.items() >= (wanted | {"span_id": tool().span_id.hex()}).items()
+
+
+async def test_slack_gets_user_text_as_text(exporting, sink):
+    loud = alert(message="<!channel> & <https://example.com|click>", origin=Origin(user="<@U1>"))
+    async with exporting(options(sink, format="slack")) as outlet:
+        outlet.records([loud], log.ALERTS)
+    (message,) = posted(sink)
+    assert "&lt;!channel&gt; &amp; &lt;https" in message["text"] and "<" not in message["text"]
+    assert message["mrkdwn"] is False
+
+
+async def test_retries_outlive_a_restart_and_expire_after_a_day(exporting, sink, caplog):
+    sink.answer = lambda *_: (500, {}, b"")
+    async with exporting(options(sink)) as outlet:
+        outlet.records([alert(message="stale")], log.ALERTS, age=86_401)
+        outlet.records([alert(message="nearly stale")], log.ALERTS, age=86_399)
+        outlet.records([alert(message="fresh")], log.ALERTS, age=80_000)
+        await outlet.until(lambda: outlet.backlog("webhook") == 1)
+        assert outlet.runtime.counters.drops() == {"export_expired": 2}
+        assert "s3cret" not in await outlet.error("webhook") + caplog.text + str(outlet.set_aside())
+    sink.answer = None
+    async with exporting(options(sink)) as outlet:
+        await outlet.drained()
+    assert [facts["message"] for facts in posted(sink)] == ["fresh"]
+
+
+def test_a_real_loop_is_told_before_anything_is_sealed(start_proxy, sink):
+    proxy = start_proxy({"exporters": options(sink), "processors": {"stitch": {"settle": "1h"}}})
+    for _, signal, body in recordings.requests("claude-code/loop", signals=()):
+        proxy.send(body, signal)
+    until(lambda: any(facts["rule"] == "no_progress" for facts in posted(sink)), "the alert")
+    assert b"CANARY" not in b"".join(sink.bodies("/hook/s3cret"))
