@@ -20,7 +20,7 @@ def _field(frame: object, key: str) -> str:
 
 
 def name(agent: object) -> str:
-    return _field(agent, "agent_name") or _word(os.environ.get("KESTREL_AGENT_NAME")) or "kestrel-agent"
+    return _field(agent, "agent_name") or "kestrel-agent"
 
 
 def did(agent: object) -> str:

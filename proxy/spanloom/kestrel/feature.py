@@ -29,7 +29,6 @@ def _resource(agent: object) -> Resource:
         ("kestrel.agent_did", agents.did(agent)),
         ("kestrel.repo", env.get("KESTREL_REPO") or run_id.partition("#")[0]),
         ("kestrel.run_id", run_id),
-        ("kestrel.stage", env.get("KESTREL_STAGE", "")),
     )
 
 
