@@ -5,7 +5,7 @@ Each reader follows the log from its own place and has no queue, so a slow one c
 
 import asyncio
 import time
-from functools import partial
+from functools import lru_cache, partial
 from typing import Annotated
 
 import msgspec
@@ -14,7 +14,6 @@ from aiohttp import web
 from spanloom.admin.route import Call
 from spanloom.errors import Unavailable
 from spanloom.history import alerts, spans
-from spanloom.history.answers import News
 from spanloom.history.asking import BadQuestion, Question
 from spanloom.history.timeline import newest_news
 from spanloom.store import log
@@ -91,20 +90,21 @@ def _resume(tx: Transaction, cursor: str) -> tuple[int, bool]:
 def _next_message(tx: Transaction, tenant: str, place: int) -> tuple[int, bytes, bool]:
     """The new place, what to send, and whether more is likely to be waiting."""
     entries = log.read(tx, log.ACTIVITY, place, _READ_BYTES, _READ_ENTRIES)
-    news = News([], [])
-    for entry in entries:
-        place = entry.id
-        for record in log.decode_records(entry.payload) if entry.tenant == tenant else ():
-            if isinstance(record, Activity):
-                news.spans.append(spans.from_activity(record))
-            elif isinstance(record, Alert):
-                news.alerts.append(alerts.from_record(tenant, record))
-    message = _message(place, "news", msgspec.json.encode(news)) if news.spans or news.alerts else b""
-    return (
-        place,
-        message,
-        len(entries) == _READ_ENTRIES or sum(len(entry.payload) for entry in entries) > _READ_BYTES / 2,
-    )
+    parts = [_as_json(tenant, entry.payload) for entry in entries if entry.tenant == tenant]
+    lists = tuple(b",".join(filter(None, column)) for column in zip(*parts, strict=True))
+    place = entries[-1].id if entries else place
+    message = _message(place, "news", b'{"spans":[%s],"alerts":[%s]}' % lists) if any(lists) else b""
+    full = len(entries) == _READ_ENTRIES or sum(len(entry.payload) for entry in entries) > _READ_BYTES / 2
+    return place, message, full
+
+
+@lru_cache(maxsize=16)
+def _as_json(tenant: str, payload: bytes) -> tuple[bytes, bytes]:
+    """An entry's spans and alerts, without their brackets. Readers that keep up share this work."""
+    records = log.decode_records(payload)
+    news = [spans.from_activity(record) for record in records if isinstance(record, Activity)]
+    raised = [alerts.from_record(tenant, record) for record in records if isinstance(record, Alert)]
+    return msgspec.json.encode(news)[1:-1], msgspec.json.encode(raised)[1:-1]
 
 
 def _message(place: int, event: str, data: bytes) -> bytes:

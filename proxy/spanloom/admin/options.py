@@ -14,7 +14,7 @@ class AdminOptions(Options, frozen=True):
     ] = "127.0.0.1:8888"
     tls: Annotated[ServerTls | None, about("Serve TLS, version 1.2 or later.")] = None
     idle_timeout: Annotated[
-        Duration, about("How long a client may take to send a request, or to read from the live feed.")
+        Duration, about("How long a client may take to send a request, or to read an answer.")
     ] = Duration(60)
     phoenix_url: Annotated[
         str, about("Phoenix as a browser reaches it. Empty: the first `phoenix` exporter's endpoint.")

@@ -56,15 +56,25 @@ async def add_headers(request: web.Request, response: web.StreamResponse) -> Non
 
 
 def handler(runtime: Runtime, route: Route) -> Handler:
+    patience = runtime.config.service.admin.idle_timeout
+
     async def handle(request: web.Request) -> web.StreamResponse:
         grant = None
         if route.role:
             grant = runtime.access.admit(request.app[COOKIES].authorization(request), route.role)
-        question = await _question(request, route, runtime.config.service.admin.idle_timeout)
+        question = await _question(request, route, patience)
         answer = await route.handle(Call(runtime, request, grant, question))
         if isinstance(answer, web.StreamResponse):
             return answer
-        return web.Response(body=msgspec.json.encode(answer), content_type="application/json")
+        response = web.Response(body=msgspec.json.encode(answer), content_type="application/json")
+        try:
+            async with asyncio.timeout(patience):
+                await response.prepare(request)
+                await response.write_eof()
+        except TimeoutError:
+            if request.transport:
+                request.transport.abort()
+        return response
 
     return handle
 

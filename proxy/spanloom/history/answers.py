@@ -213,7 +213,11 @@ class Recent(Struct):
 
 
 class News(Struct):
-    """One message of the live feed, oldest first. Its spans carry no content but errors."""
+    """One message of the live feed, oldest first.
+
+    Its spans carry no content but errors. A result with no `duration` does not know its start, and gives its
+    end for both.
+    """
 
     spans: list[Span]
     alerts: list[AlertItem]
