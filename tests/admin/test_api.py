@@ -6,6 +6,7 @@ import re
 import socket
 import subprocess
 import sys
+import time
 import uuid
 from contextlib import closing
 from urllib.parse import quote
@@ -209,6 +210,8 @@ def test_it_is_not_ready_while_it_cannot_commit(start_proxy, session):
     usual = process.rlimit(psutil.RLIMIT_FSIZE)
     process.rlimit(psutil.RLIMIT_FSIZE, (1, usual[1]))
     assert proxy.post(traces([tool(session, "end", 0)]))[0] == 503
-    assert [request(proxy.admin + probe)[0] for probe in ("/healthz", "/readyz")] == [200, 503]
+    for _ in range(10):  # long enough for the engine to try again by itself
+        assert [request(proxy.admin + probe)[0] for probe in ("/healthz", "/readyz")] == [200, 503]
+        time.sleep(0.03)
     process.rlimit(psutil.RLIMIT_FSIZE, usual)
     until(lambda: request(proxy.admin + "/readyz")[0] == 200)

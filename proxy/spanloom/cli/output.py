@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 import sys
 import unicodedata
 from collections.abc import Iterable, Sequence
@@ -19,6 +20,11 @@ def plain(text: str) -> str:
     if text.isprintable():
         return text
     return "".join(char if char.isprintable() else char.encode("unicode_escape").decode() for char in text)
+
+
+def user(name: str) -> str:
+    """A vendor's hashed id is cut short; `--search` finds it by what is left."""
+    return f"{name[:12]}..." if re.fullmatch("[0-9a-f]{64}", name) else name
 
 
 def as_json(value: object) -> str:

@@ -79,7 +79,7 @@ def _print_json(session: SessionItem, raised: list[AlertItem], spans: Iterator[S
 
 def _print_timeline(session: SessionItem, raised: list[AlertItem], spans: Iterator[Span]) -> None:
     """`raised` is newest first."""
-    whose = ", ".join(filter(None, (session.agent, session.project, session.user)))
+    whose = ", ".join(filter(None, (session.agent, session.project, output.user(session.user))))
     print(
         output.plain(
             f"{session.session_id}  {whose}  {output.moment(session.start, '%Y-%m-%d %H:%M:%S UTC')}"

@@ -44,7 +44,8 @@ def _line(item: SessionItem) -> list[str]:
     tokens = item.spend.tokens.input + item.spend.tokens.output
     figures = (item.turns, item.tools.calls, item.tools.failures, item.open_alerts, tokens)
     return [
-        *(item.session_id, item.agent, item.project, item.user, output.moment(item.start, "%Y-%m-%d %H:%M")),
+        *(item.session_id, item.agent, item.project, output.user(item.user)),
+        output.moment(item.start, "%Y-%m-%d %H:%M"),
         "stopped" if item.stop else item.status,
         output.duration(item.last_activity - item.start),
         *(f"{figure:,}" for figure in figures),
