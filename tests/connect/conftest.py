@@ -5,7 +5,7 @@ import pytest
 
 from spanloom.cli import main
 
-OF_THE_MACHINE = ("OTEL_", "SPANLOOM_", "CLAUDE_", "CODEX_", "GEMINI_", "XDG_")
+OF_THE_MACHINE = ("OTEL_", "SPANLOOM_", "CLAUDE_", "CODEX_", "GEMINI_", "XDG_", "NODE_")
 
 
 @pytest.fixture

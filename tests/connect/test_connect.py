@@ -57,7 +57,7 @@ def test_every_flag_and_then_none(spanloom, read, write, home, snapshot, tmp_pat
     assert env["OTEL_EXPORTER_OTLP_ENDPOINT"] == URL
     assert env["OTEL_EXPORTER_OTLP_HEADERS"] == "Authorization=Bearer s3cret+/="
     assert env["OTEL_RESOURCE_ATTRIBUTES"] == "user.id=Zo%C3%AB%20%24%28x%29%2C%20Jr"
-    assert ca in env.values() and env["OTEL_LOG_USER_PROMPTS"] == "1"
+    assert env["NODE_EXTRA_CA_CERTS"] == ca and env["OTEL_LOG_USER_PROMPTS"] == "1"
     exporter = {
         "endpoint": f"{URL}/v1/logs",
         "protocol": "binary",
@@ -100,6 +100,11 @@ def test_content_is_off_unless_asked(spanloom, read):
         ("claude-code", CLAUDE, '{"env": {"OTEL_EXPORTER_OTLP_METRICS_ENDPOINT": "https://other"}}'),
         ("claude-code", CLAUDE, '{"env": {"OTEL_LOGS_EXPORTER": "console"}}'),
         ("claude-code", CLAUDE, '{"env": {"CLAUDE_CODE_ENABLE_TELEMETRY": "0"}}'),
+        (
+            "claude-code",
+            CLAUDE,
+            '{"env": {"CLAUDE_CODE_ENABLE_TELEMETRY": "1", "OTEL_LOGS_EXPORTER": "otlp"}}',
+        ),
         ("claude-code", CLAUDE, '{"otelHeadersHelper": "their-secret"}'),
         ("codex", CODEX, '[otel.exporter.otlp-grpc]\nendpoint = "https://other"\n'),
         ("codex", CODEX, '[otel]\nexporter = "none"\n'),
@@ -156,7 +161,7 @@ def test_a_hook_wired_by_hand_is_not_doubled(spanloom, write, read):
 @pytest.mark.parametrize(
     ("agent", "name", "text", "cause"),
     [
-        ("claude-code", CLAUDE, '{\n"a": 1,\n}', "line"),
+        ("claude-code", CLAUDE, '{\n"a": 1,\n}', "comma"),
         ("claude-code", CLAUDE, '{\n// note\n"a": 1}', "line 2 has a comment"),
         ("claude-code", CLAUDE, "[]", "one JSON object"),
         ("claude-code", CLAUDE, "[" * 100_000, "cannot parse"),
@@ -238,3 +243,25 @@ def test_gemini_keeps_reading_the_env_file_at_home(spanloom, write, home, tmp_pa
     write(".env", "GEMINI_API_KEY=k\n")
     printed = spanloom("connect", "gemini-cli", "--endpoint", URL, "--ca-file", issue(tmp_path / "tls").ca)
     assert "OTEL_EXPORTER_OTLP_CERTIFICATE=" in printed and not (home / ".gemini/.env").exists()
+
+
+def test_claude_code_keeps_the_shells_certificates(spanloom, read, tmp_path, monkeypatch):
+    monkeypatch.setenv("NODE_EXTRA_CA_CERTS", "/etc/company.pem")
+    printed = spanloom("connect", "claude-code", "--endpoint", URL, "--ca-file", issue(tmp_path / "tls").ca)
+    assert "to /etc/company.pem" in printed and "NODE_EXTRA_CA_CERTS" not in read(CLAUDE)["env"]
+
+
+def test_codex_users_hear_of_trust_until_they_give_it(spanloom, home):
+    assert "trust them" in spanloom("connect", "codex") and "trust them" in spanloom("connect", "codex")
+    with (home / CODEX).open("a") as config:
+        for event in [
+            "session_start",
+            "session_end",
+            "user_prompt_submit",
+            "pre_tool_use",
+            "post_tool_use",
+            "stop",
+        ]:
+            config.write(f'[hooks.state."{home / CODEX_HOOKS}:{event}:0:0"]\ntrusted_hash = "sha256:0"\n')
+    assert "trust them" not in spanloom("connect", "codex")
+    assert "trust them" in spanloom("connect", "codex", "--enforce")

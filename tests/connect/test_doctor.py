@@ -56,6 +56,7 @@ def test_settings_and_hook(spanloom, broken, home, write):
     for text, cause in (
         (sound.replace('"PostToolBatch"', '"Other"'), "--user ann --enforce"),
         (sound.replace("{", '{"disableAllHooks": true,', 1), "disableAllHooks"),
+        (sound.replace('"http://127.0.0.1:4318"', '"http://127.0.0.1:1"'), "exports its telemetry elsewhere"),
         (sound[:-5], "cannot parse"),
     ):
         path.write_text(text)

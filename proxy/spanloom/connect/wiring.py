@@ -22,6 +22,7 @@ class Plan:
     notes: list[str] = field(default_factory=list)
     advice: list[str] = field(default_factory=list)
     hooks_off: str | None = None
+    telemetry_left: str | None = None  # why
 
     def add(self, file: SettingsFile, changes: list[Change]) -> None:
         self.changes += changes
@@ -141,6 +142,7 @@ def _wire_telemetry(agent: Agent, opened: dict[str, SettingsFile], link: Link, p
             for keys in [keys for keys in file.ours if (name, keys) not in kept]:
                 file.drop(keys)
         return
+    plan.telemetry_left = cause
     plan.notes.append(
         f"{cause}, so telemetry was left alone. Hooks give turns and tool calls, but no tokens or cost; "
         "for those, remove that and connect again."

@@ -16,7 +16,9 @@ ENABLE = "CLAUDE_CODE_ENABLE_TELEMETRY"
 ENDPOINT = "OTEL_EXPORTER_OTLP_ENDPOINT"
 HEADERS = "OTEL_EXPORTER_OTLP_HEADERS"
 RESOURCE = "OTEL_RESOURCE_ATTRIBUTES"
+EXTRA_CA = "NODE_EXTRA_CA_CERTS"  # OTEL_EXPORTER_OTLP_CERTIFICATE has no effect
 CONTENT = ("USER_PROMPTS", "ASSISTANT_RESPONSES", "TOOL_DETAILS", "TOOL_CONTENT")
+_EXPORTERS = ("OTEL_LOGS_EXPORTER", "OTEL_TRACES_EXPORTER", "OTEL_METRICS_EXPORTER")
 # These outrank the general variables, so they would take our token, or our records, elsewhere.
 _FOR_ONE_SIGNAL = re.compile(r"OTEL_EXPORTER_OTLP_(LOGS|TRACES|METRICS)_(ENDPOINT|HEADERS|PROTOCOL)")
 
@@ -57,9 +59,9 @@ class ClaudeCode(Agent):
         yield variable(ENDPOINT, link.endpoint)
         if link.token_file:
             yield variable(HEADERS, f"Authorization=Bearer {link.token()}")
-        if link.ca_file:
-            yield variable("OTEL_EXPORTER_OTLP_CERTIFICATE", link.ca_file)
-        # Settings outrank the shell, whose attributes would be lost. The hooks carry the name too.
+        # Settings outrank the shell, whose values of these two would be lost. The hooks carry the name too.
+        if link.ca_file and os.environ.get(EXTRA_CA, link.ca_file) == link.ca_file:
+            yield variable(EXTRA_CA, link.ca_file, optional=True)
         if link.user and not os.environ.get(RESOURCE):
             yield variable(RESOURCE, f"user.id={quote(link.user, safe='@')}", optional=True)
         if link.capture:
@@ -73,6 +75,8 @@ class ClaudeCode(Agent):
                 in_use = name == ENDPOINT and (exporting or variables is saved)
                 if value and (_FOR_ONE_SIGNAL.fullmatch(name) or in_use) and not link.leads_to(value):
                     yield f"{name} in {place}"
+        if exporting and ENDPOINT not in (merged := {**os.environ, **saved}):  # to OTLP's default address
+            yield from (name for name in _EXPORTERS if "otlp" in str(merged.get(name)))
         if not link.leads_to(saved.get(ENDPOINT)):
             if HEADERS in saved:
                 yield f"{HEADERS} in `env`"
@@ -81,3 +85,8 @@ class ClaudeCode(Agent):
 
     def hooks_off(self, settings: Settings) -> str | None:
         return "disableAllHooks" if settings[FILE].get("disableAllHooks") is True else None
+
+    def advice(self, settings: Settings, link: Link, new_hooks: bool) -> Iterator[str]:
+        bundle = table(settings[FILE].get("env")).get(EXTRA_CA) or os.environ.get(EXTRA_CA)
+        if link.ca_file and bundle and bundle != link.ca_file:
+            yield f"For token counts, add {link.ca_file} to {bundle}, which your {EXTRA_CA} names."

@@ -23,8 +23,11 @@ def check_settings(agent: Agent) -> Receipt:
     for edit in plan.edits:
         if edit.new == edit.old:
             raise Broken("settings", f"others can read the token in {edit.path}", _again(agent, earlier))
-        cause = f"{edit.path} has lost some of Spanloom's entries, or has an old token"
+        cause = f"{edit.path} lacks some of Spanloom's entries, or has an old token or address"
         raise Broken("settings", cause, _again(agent, earlier))
+    if plan.telemetry_left and any(added.values for added in earlier.added.values()):
+        fix = f"remove that and {_again(agent, earlier)}; to keep it and use hooks alone, disconnect first"
+        raise Broken("settings", plan.telemetry_left, fix)
     if plan.hooks_off:
         raise Broken("settings", plan.hooks_off, f"remove that setting in {agent.folder()}")
     say("ok", "settings", f"{agent.title} is connected to {earlier.link.endpoint}")

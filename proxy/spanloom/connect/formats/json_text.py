@@ -44,7 +44,14 @@ class JsonDocument:
         self.text = text
         # Comments become spaces, so that an offset means the same place in both texts.
         self._bare = _STRING_OR_COMMENT.sub(self._blank, text)
-        self.data: dict[str, Any] = json.loads(self._bare) if self._bare.strip() else {}
+        try:
+            self.data: dict[str, Any] = json.loads(self._bare) if self._bare.strip() else {}
+        except json.JSONDecodeError as error:
+            if self._bare[: error.pos].rstrip().endswith(",") and self._bare.startswith(
+                ("}", "]"), error.pos
+            ):
+                raise ValueError(f"JSON allows no comma before the bracket on line {error.lineno}") from None
+            raise
 
     def _blank(self, match: re.Match[str]) -> str:
         if match[1] is None:
