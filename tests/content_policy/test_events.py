@@ -101,6 +101,11 @@ def test_a_kept_prompt_does_not_carry_dropped_answers_or_tool_results():
     assert cleaned(LlmEvent, KEEP, input=json.dumps(messages)).input == json.dumps(messages)
 
 
+def test_a_typed_prompt_may_quote_messages():
+    typed = "why does [{'role': 'assistant', 'content': 'hi'}] fail?"
+    assert cleaned(TurnStarted, {"prompts": "keep"}, input=typed).input == typed
+
+
 OVERRIDES = {
     "prompts": "keep",
     "overrides": [
@@ -177,3 +182,8 @@ def test_fingerprints_are_keyed_and_absent_without_text():
         cleaned(ToolEvent, input="ls").input_print != cleaned(ToolEvent, key=b"other", input="ls").input_print
     )
     assert (cleaned(ToolEvent).input_print, cleaned(ToolEvent).output_print) == (0, 0)
+
+
+def test_what_the_sender_withheld_has_no_fingerprint():
+    call = cleaned(ToolEvent, input=WITHHELD, output="<REDACTED>")
+    assert (call.input_print, call.output_print) == (0, 0)

@@ -38,7 +38,7 @@ def test_no_part_of_an_odd_password_is_left(password):
     "text",
     [
         '{"input_tokens": 1200, "max_tokens": 4096, "token_count": 17, "first_token": 1.5}',
-        "max_tokens=1000 token=123456",
+        "max_tokens=1000 token=123456 tests_pass=true",
         "task-0123456789abcdef0123456789abcdef",
         "toolu_01A09q90qw90lq917835lq9 req_011CSHoEeqs5C35K2UUqR7Fy",
         "0af7651916cd43dd8448eb211c80319c 123e4567-e89b-12d3-a456-426614174000",

@@ -33,6 +33,10 @@ def repairable():
         ("bad_json", span({"metadata": '{"a": "\\ud800"}'})),
         ("bad_json", span({"metadata": json.dumps({"a": 10**30})})),
         ("bad_json", span({"tool.parameters": "[" * 500 + "]" * 500})),
+        (
+            "bad_json",
+            span({"gen_ai.input.messages": '[{"role": "user", "parts": [{"content": "\\ud800"}]}]'}),
+        ),
         ("bad_span_kind", span({"openinference.span.kind": 5})),
         ("unstorable_text", span({"text": "a\0b"})),
         ("unstorable_text", span(name="a\0b")),

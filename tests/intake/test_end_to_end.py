@@ -116,3 +116,10 @@ def test_rejections_repairs_and_drops_are_answered_and_counted(start_proxy, sink
     expected["otelcol_receiver_accepted_spans", None] = len(mendable)
     expected["otelcol_receiver_refused_spans", None] = len(lost)
     assert {key: figures[key] for key in expected} == expected
+
+
+def test_a_large_request_is_cleaned_like_any_other(start_proxy, sink):
+    proxy = start_proxy({"exporters": {"otlp_http": {"endpoint": sink.url}}})
+    send(proxy, span({"app": AWS_KEY + "." * 5_000_000}))
+    [seen] = sink.wait_for("work")
+    assert seen["app"] == "__MASKED__".ljust(19_973, ".") + "…[truncated, 5000020 chars]"

@@ -133,6 +133,23 @@ def test_events_that_carry_content_follow_their_switch(name, switch, kept):
         assert survivors({kept: "keep"} if kept else {}, item, item) == {kept} & {switch}
 
 
+def test_an_answers_event_does_not_carry_tool_arguments():
+    said = pairs({"content": "responses_CANARY", "tool_calls": '[{"arguments": "tool_io_CANARY"}]'})
+    answer = span(events=[{"name": "gen_ai.assistant.message", "attributes": said}])
+    assert survivors({"responses": "keep"}, answer) == {"responses"}
+
+
+def test_figures_beside_content_stay():
+    own = {"usage": {"prompt": 12, "output": 3}, "time_to_first_token": "0.3", "server.address": "llm.test"}
+    details = log(own | {"prompt": "asked"}, event_name="gen_ai.client.inference.operation.details")
+    assert facts(*Rig().forwarded(details)) == own | {"prompt": WITHHELD}
+
+
+def test_cut_bytes_say_so():
+    [out] = Rig({"max_chars": 50}).forwarded(log(body=b"x" * 99))
+    assert out.body.string_value.endswith("x…[truncated, 99 chars]")
+
+
 @pytest.mark.parametrize("place", range(len(everywhere({}))))
 def test_a_secret_is_masked_in_every_attribute(place):
     planted = {

@@ -21,13 +21,13 @@ _TOOL_PARTS: Final = (
     "tool-return function_call function_call_output function_response functionCall functionResponse "
     "toolUse toolResult tools"
 )
-_PARTS: Final = dict.fromkeys(_TOOL_PARTS.split(), TOOL_IO)
-_KINDS: Final = ROLES | _PARTS
+PARTS: Final = dict.fromkeys(_TOOL_PARTS.split(), TOOL_IO)
+_KINDS: Final = ROLES | PARTS
 _KIND_KEYS: Final = ("role", "type", "part_kind")
 # How a part shows in text that is not JSON, such as a Python repr or JSON that its sender cut.
 _SIGNS: Final = re.compile(
     rf"""(?:role|type|part_kind)\\*["']?[:=] ?\\*["']({"|".join(_KINDS)})\\*["']"""
-    rf"""|({"|".join(_PARTS)})\\*["']?[:=] ?[\[{{][^\]}}]|((?:Human|System|AI|Tool)Message)[("]"""
+    rf"""|({"|".join(PARTS)})\\*["']?[:=] ?[\[{{][^\]}}]|((?:Human|System|AI|Tool)Message)[("]"""
 )
 
 
@@ -64,6 +64,6 @@ def _without(node: Any, dropped: int) -> Any:
     if any(_KINDS[kind] & dropped for kind in kinds.values()):
         return {**kinds, "content": WITHHELD}
     return {
-        key: WITHHELD if child and _PARTS.get(key, 0) & dropped else _without(child, dropped)
+        key: WITHHELD if child and PARTS.get(key, 0) & dropped else _without(child, dropped)
         for key, child in node.items()
     }

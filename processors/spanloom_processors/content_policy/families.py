@@ -28,6 +28,7 @@ class Family(Struct, frozen=True, gc=False):
     needs: int
     form: Form = Form.TEXT
     role_key: str = ""  # for a leaf of a flattened message, the attribute that says whose message it is
+    may_be_figure: bool = False  # a number under this key is a count, not content
 
 
 def _any_of(globs: str) -> re.Pattern[str]:
@@ -61,7 +62,8 @@ _FAMILIES: Final = (
         "embedding.embeddings embedding.invocation_parameters reranker.query gen_ai.retrieval.query.text "
         "gen_ai.memory.query.text gen_ai.agent.description prompt.variable* prompt.text embedding.text "
         "embedding.vector image.url audio.url audio.transcript video.url message.content message.contents "
-        "message_content process.command_args process.command_line prompt_text user_prompt",
+        "message_content process.command_args process.command_line container.command_args "
+        "container.command_line prompt_text user_prompt",
     ),
     (
         Family(RESPONSES),
@@ -88,9 +90,9 @@ _FAMILIES: Final = (
 _MATCHERS: Final = tuple((family, _any_of(globs)) for family, globs in _FAMILIES)
 # Words too common to claim what is under them: `output.format` is an application's own.
 _EXACT: Final = {
-    "prompt": Family(PROMPTS),
-    "arguments": Family(TOOL_IO),
-    "output": Family(RESPONSES | TOOL_IO),
+    "prompt": Family(PROMPTS, may_be_figure=True),
+    "arguments": Family(TOOL_IO, may_be_figure=True),
+    "output": Family(RESPONSES | TOOL_IO, may_be_figure=True),
     "gen_ai.prompt.name": Family(0),
 }
 _FREE_TEXT: Final = _any_of("metadata tag.tags prompt.url")
@@ -118,6 +120,7 @@ _FRAME: Final = re.compile(
     r"|tool_calls\.\d+\.(?:tool_call\.)?(?:id|name|function\.name)"
 )
 
+DETAILS_EVENT: Final = "gen_ai.client.inference.operation.details"  # its attributes have the usual names
 EVENTS: Final = {
     "gen_ai.system.message": PROMPTS,
     "gen_ai.user.message": PROMPTS,
@@ -127,7 +130,7 @@ EVENTS: Final = {
     "gen_ai.content.completion": RESPONSES,
     "gen_ai.content.completion.chunk": RESPONSES,
     "gen_ai.tool.message": TOOL_IO,
-    "gen_ai.client.inference.operation.details": PROMPTS | RESPONSES | TOOL_IO,
+    DETAILS_EVENT: PROMPTS | RESPONSES | TOOL_IO,
 }
 """Events and logs that exist to carry content: it is in their body, or under keys that vary."""
 

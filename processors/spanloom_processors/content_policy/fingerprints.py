@@ -6,6 +6,8 @@ from typing import Final
 import msgspec
 import re2
 
+from spanloom_processors.events import WITHHELD
+
 _CALL_IDS: Final = r"(?:tool_?)?(?:call|use)_?id|(?:request|trace|span|chunk|invocation|execution)_?id"
 _TIMINGS: Final = (
     r"(?:total_?)?(?:duration|elapsed|latency|took|(?:wall|execution|response|elapsed)_?time)"
@@ -18,6 +20,8 @@ _IN_PROSE: Final = (
     r"|(?:chunk id|request id|process group pgid): [\w-]+"
     r"|\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:[.,]\d+)?"
 )
+
+_STAND_INS: Final = (WITHHELD, "<REDACTED>", "[REDACTED]")
 
 _decode = msgspec.json.Decoder().decode
 _encode_sorted = msgspec.json.Encoder(order="sorted").encode
@@ -42,6 +46,9 @@ class Fingerprinter:
         return cls(key, _FIELD.format(f"{_CALL_IDS}|{_TIMINGS}") + "|" + _IN_PROSE)
 
     def digest(self, text: str, error: str = "") -> int:
+        """0 for a text that its sender withheld: all of those are alike, and prove nothing."""
+        if text in _STAND_INS and not error:
+            return 0
         data = _canonical(text)
         if error:
             data += b"\0" + _canonical(error)

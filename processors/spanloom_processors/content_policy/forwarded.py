@@ -6,7 +6,7 @@ from typing import Any, Final
 import msgspec
 
 from spanloom_processors.content_policy import conversation
-from spanloom_processors.content_policy.families import EVENTS, Family, Form
+from spanloom_processors.content_policy.families import DETAILS_EVENT, EVENTS, Family, Form
 from spanloom_processors.content_policy.keys import Keys
 from spanloom_processors.content_policy.rules import (
     CONTENT,
@@ -17,6 +17,7 @@ from spanloom_processors.content_policy.rules import (
     OTHER,
     TOOL_IO,
     Rules,
+    cut,
 )
 from spanloom_processors.content_policy.secrets import MASKED, Masker, names_secret
 from spanloom_processors.content_policy.values import plain
@@ -24,6 +25,7 @@ from spanloom_processors.events import WITHHELD
 
 _TOOL_KINDS: Final = ("tool", "execute_tool")
 _KIND_KEYS: Final = ("openinference.span.kind", "gen_ai.operation.name", "traceloop.span.kind")
+_FIGURES: Final = ("int_value", "double_value", "bool_value")
 _NESTED: Final = ("array_value", "kvlist_value")
 
 
@@ -64,17 +66,17 @@ class Scrubber:
             cleaned = self.rules.apply(message, self._error_needs(), self.rules.max_error)
             self._set(span.status, "message", cleaned)
         for event in span.events[:]:
-            self._attributes(event.attributes, EVENTS.get(event.name, 0))
+            self._attributes(event.attributes, event.name)
             self._names(event, "name")
         for link in span.links[:]:
             self._names(link, "trace_state")
             self._attributes(link.attributes)
 
     def _log(self, log: Any) -> None:
-        carried = EVENTS.get(log.event_name, 0) | EVENTS.get(str(self._facts.get("event.name")), 0)
+        event = log.event_name if log.event_name in EVENTS else str(self._facts.get("event.name"))
         self._names(log, "severity_text", "event_name")
-        self._attributes(log.attributes, carried)
-        self._value(log.body, Family(carried, Form.MESSAGES) if carried else Family(OTHER))
+        self._attributes(log.attributes, event)
+        self._value(log.body, Family(EVENTS[event], Form.MESSAGES) if event in EVENTS else Family(OTHER))
 
     def _metric(self, metric: Any) -> None:
         self._names(metric, "name", "description", "unit")
@@ -96,8 +98,9 @@ class Scrubber:
             if text := getattr(message, field):
                 self._set(message, field, self.rules.clean(text, limit))
 
-    def _attributes(self, pairs: Any, carried: int = 0, nested: bool = False) -> None:
-        """`carried` is what unknown keys need, in an event that exists to carry content."""
+    def _attributes(self, pairs: Any, event: str = "", nested: bool = False) -> None:
+        """In an event that exists to carry content, every unknown key is taken to hold some."""
+        carried = EVENTS.get(event, 0) if event != DETAILS_EVENT else 0
         unwanted = []
         for index, pair in self._doubtful(pairs[:], carried):
             key = pair.key
@@ -106,7 +109,9 @@ class Scrubber:
                 if nested:
                     family = Family(0, family.form)
                 elif carried:
-                    family = Family(carried, Form.SECRET if family.form is Form.SECRET else Form.MESSAGES)
+                    needs = carried | conversation.PARTS.get(key.rpartition(".")[2], 0)
+                    form = Form.SECRET if family.form is Form.SECRET else Form.MESSAGES
+                    family = Family(needs, form, may_be_figure=True)
                 elif OTHER & self.rules.dropped:
                     unwanted.append(index)
                     continue
@@ -144,7 +149,7 @@ class Scrubber:
         kind = "string_value" if text else value.WhichOneof("value")
         if kind is None or (kind == "string_value" and not text):
             return
-        if needs & rules.dropped:
+        if needs & rules.dropped and not (family.may_be_figure and kind in _FIGURES):
             self._set(value, "string_value", WITHHELD)
             return
         limit = rules.max_chars
@@ -157,7 +162,11 @@ class Scrubber:
                 value.string_value, self.changed = cleaned, True
         elif kind == "bytes_value":
             data = MASKED.encode() if form is Form.SECRET else self._masker.mask_bytes(value.bytes_value)
-            self._set(value, "bytes_value", data[:limit])
+            if len(data) > limit:  # as text, so that it can say that it was cut
+                shown = data.decode(errors="backslashreplace")
+                self._set(value, "string_value", cut(shown, limit, len(value.bytes_value)))
+            else:
+                self._set(value, "bytes_value", data)
         elif kind in _NESTED:
             self._nested(value, kind, form, limit)
 

@@ -20,8 +20,26 @@ from spanloom_processors.content_policy.rules import (
     settings_for,
 )
 from spanloom_processors.content_policy.secrets import Masker
-from spanloom_processors.events import AgentEvent, Labels, LlmEvent, Origin, ToolEvent, TurnEnded, TurnStarted
+from spanloom_processors.events import (
+    AgentEvent,
+    Event,
+    Labels,
+    LlmEvent,
+    Origin,
+    ToolEvent,
+    TurnEnded,
+    TurnStarted,
+)
 from spanloom_processors.processor import Processor, State
+
+
+def _said(event: Event, text: str, needs: int, rules: Rules) -> str:
+    """What someone typed is all prompt, even if it quotes messages. Other texts may be whole chats."""
+    if not text:
+        return ""
+    if event.observed or type(event) is LlmEvent:
+        return conversation.apply(rules, text, needs, rules.max_chars)
+    return rules.apply(text, needs, rules.max_chars)
 
 
 class ContentPolicy(Processor[None]):
@@ -64,10 +82,9 @@ class ContentPolicy(Processor[None]):
             elif kind is LlmEvent:
                 self._model_call(event, rules)
             elif kind is TurnStarted:
-                event.input = event.input and conversation.apply(rules, event.input, PROMPTS, rules.max_chars)
+                event.input = _said(event, event.input, PROMPTS, rules)
             elif kind is TurnEnded or kind is AgentEvent:
-                if event.output:
-                    event.output = conversation.apply(rules, event.output, RESPONSES, rules.max_chars)
+                event.output = _said(event, event.output, RESPONSES, rules)
                 if kind is AgentEvent:
                     event.name = names[event.name]
                 elif event.error:
@@ -92,8 +109,8 @@ class ContentPolicy(Processor[None]):
         event.model = self._names[event.model]
         event.provider = self._names[event.provider]
         event.variant = event.variant and self._labels(event.variant)
-        event.input = event.input and conversation.apply(rules, event.input, PROMPTS, rules.max_chars)
-        event.output = event.output and conversation.apply(rules, event.output, RESPONSES, rules.max_chars)
+        event.input = _said(event, event.input, PROMPTS, rules)
+        event.output = _said(event, event.output, RESPONSES, rules)
         event.error = event.error and rules.apply(event.error, ERRORS, rules.max_error)
 
     def _labels(self, labels: Labels) -> Labels:
@@ -114,7 +131,7 @@ class ContentPolicy(Processor[None]):
                 str(own.get(key) or resource.get(key) or "")
                 for key in ("openinference.project.name", "service.name")
             )
-            rules = self._rules[tenant, project, agent]
+            rules = self._rules[tenant, project, "" if agent.startswith("unknown_service") else agent]
         return Scrubber(rules, self._masker, self._keys)
 
     def leaves_alone(self, keys: Collection[str], texts: str, statuses: Collection[str]) -> bool:

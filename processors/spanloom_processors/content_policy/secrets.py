@@ -34,7 +34,8 @@ _PREFIXED: Final = (
     r"(?:\b|_|\\[nrt]|%[0-9A-F]{2})(sk-[\w-]{20,})",
 )
 _NAME: Final = (
-    r"(?:pass(?:word|wd|phrase)|[_-]pass|[_;]pwd|secret|credentials?"
+    r"(?:pass(?:word|wd|phrase)|(?:db|sql|redis|mail|smtp|admin|root|user|auth)[_-]?pass|[_;]pwd"
+    r"|secret|credentials?"
     r"|(?:api|access|secret|private|account|signing|encryption|master|license|subscription)[_-]?key)"
 )
 _IS: Final = r"""\\*["']?[ \t]*(?:=>|:=|[:=])[ \t]*"""
@@ -54,12 +55,13 @@ _BUILT_IN: Final = (
     r"|bearer[ \t]+([\w.~+/=-]{8,})"
     rf"""|cookie{_IS}\\*["']?[\w.-]+=([^\n"'\\]+)""",
     rf"(?i){_NAME}{_IS}{_VALUE}|token{_IS}{_TOKEN_VALUE}"
+    rf"|(?-i:(?:PASSWORD|SECRET|API_KEY)_[A-Z0-9_]+|[A-Z]_PASS)={_VALUE}|(?-i:[A-Z]_KEY)={_TOKEN_VALUE}"
     rf"|--(?:password|passphrase|(?:client-)?secret|(?:access-|auth-)?token|api-key) +(?:{_VALUE})"
     rf"""|[?&](?:sig|signature|x-amz-signature|key)=([\w%.~+/=-]{{20,}})""",
     r"""curl [^\n]{0,200}?(?:-u|--user) +\\*["']?[^\s:]+:([^\s"'\\]+)""",
 )
 _SECRET_KEY: Final = re.compile(
-    rf"(?i)(?:{_NAME}|token|authorization|cookie)$",
+    rf"(?i)(?:{_NAME}|(?<!first_)(?<!per_)(?<!output_)token|authorization|cookie)$",
 )
 # Skips over escapes and character classes, so that only real anchors land in a group.
 _ANCHORS: Final = re.compile(

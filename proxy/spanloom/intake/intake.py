@@ -1,5 +1,6 @@
 """What a receiver hands each request to."""
 
+import asyncio
 import time
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -19,6 +20,7 @@ from spanloom.otlp.signals import SIGNALS, Signal
 from spanloom.runtime import Runtime
 from spanloom.sources import observed
 
+_LARGE_BODY = 4 * 2**20  # bytes; sorting more on the loop could keep other senders waiting
 _lineages: WeakKeyDictionary[Counters, Lineage] = WeakKeyDictionary()  # one for all of a proxy's receivers
 
 
@@ -66,7 +68,10 @@ class Intake:
 
     async def accept(self, signal: str, body: bytes, tenant: str) -> Receipt:
         """Returns once what was accepted is durable. Raises `DecodeError` or `Unavailable`."""
-        split = self.split(signal, body, tenant, time.time_ns())
+        if len(body) < _LARGE_BODY:
+            split = self.split(signal, body, tenant, time.time_ns())
+        else:
+            split = await asyncio.to_thread(self.split, signal, body, tenant, time.time_ns())
         refusals: list[str] = []
         try:
             if split.events or split.entries:
@@ -86,8 +91,11 @@ class Intake:
         rejected = min(split.rejected + len(refusals), split.items)
         self._count("accepted", signal, split.items - rejected)
         self._count("refused", signal, rejected)
-        causes = list(dict.fromkeys(split.causes + refusals))
-        return Receipt(rejected, "; ".join(causes[:MAX_CAUSES]))
+        if not rejected:
+            return Receipt()
+        causes = "; ".join(list(dict.fromkeys(split.causes + refusals))[:MAX_CAUSES])
+        noun = SIGNALS[signal].noun.replace("_", " ")
+        return Receipt(rejected, f"{rejected} of {split.items} {noun} rejected: {causes}")
 
     def _count(self, outcome: str, signal: str, items: int) -> None:
         if items:

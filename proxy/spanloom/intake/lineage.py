@@ -1,5 +1,6 @@
 """Keeps parent cycles out: one cycle hangs Phoenix's ingest for every project."""
 
+import threading
 from collections.abc import Sequence
 from itertools import islice
 from typing import Final
@@ -16,9 +17,14 @@ class Lineage:
 
     def __init__(self) -> None:
         self._parents: dict[bytes, bytes] = {}
+        self._lock = threading.Lock()  # large requests are sorted in threads
 
     def admit(self, ids: Sequence[bytes], parents: Sequence[bytes]) -> list[int]:
         """Remember these spans, and return the positions of those whose parent would close a cycle."""
+        with self._lock:
+            return self._admit(ids, parents)
+
+    def _admit(self, ids: Sequence[bytes], parents: Sequence[bytes]) -> list[int]:
         known = self._parents
         if len(known) > 2 * REMEMBERED:
             known = self._parents = dict(islice(known.items(), len(known) - REMEMBERED, None))
