@@ -6,6 +6,7 @@ import pytest
 
 from spanloom.emit import hook
 from tests.emit.support import Canned, Hanging, event, run_hook, spool_for
+from tests.support.certificates import issue
 from tests.support.proxy import free_port
 from tests.support.waiting import until
 
@@ -57,7 +58,13 @@ def test_a_stopped_or_hanging_proxy_lets_the_call_run_and_the_event_is_kept(clos
         assert spool_for(url).status()["backlog"] == 1
 
 
-def test_an_operator_stops_a_session_and_lifts_the_stop(proxy):
+@pytest.mark.parametrize("tls", [False, True], ids=["http", "https"])
+def test_an_operator_stops_a_session_and_lifts_the_stop(tls, start_proxy, tmp_path, monkeypatch):
+    files = issue(tmp_path / "tls")
+    monkeypatch.setenv("SPANLOOM_CA_FILE", files.ca)
+    http = {"tls": {"cert_file": files.cert, "key_file": files.key}} if tls else {}
+    proxy = start_proxy({"receivers": {"otlp": {"protocols": {"http": http}}}})
+
     def stop(*words):
         command = [sys.executable, "-m", "spanloom", "stop", "s1", "--config", proxy.config, *words]
         subprocess.run(command, check=True, capture_output=True)

@@ -16,6 +16,7 @@ import time
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from ssl import SSLContext
     from typing import Any, NoReturn
 
 USAGE = """\
@@ -110,17 +111,19 @@ class Target:
             raise DeliveryError("the token must be one line of ASCII text")
         return {"Authorization": f"Bearer {token}"} if token else {}
 
+    def tls(self) -> "SSLContext":
+        import ssl
+
+        return ssl.create_default_context(cafile=self.ca_file or None)
+
     def request(self, path: str, body: bytes | None = None, timeout: float = REQUEST_TIMEOUT) -> bytes:
         """GETs, or POSTs JSON, and returns the body of a successful answer."""
         import http.client
 
         try:
             if self.scheme == "https":
-                import ssl
-
-                context = ssl.create_default_context(cafile=self.ca_file or None)
                 link: http.client.HTTPConnection = http.client.HTTPSConnection(
-                    self.authority, timeout=timeout, context=context
+                    self.authority, timeout=timeout, context=self.tls()
                 )
             elif self.scheme == "http":
                 link = http.client.HTTPConnection(self.authority, timeout=timeout)
@@ -592,19 +595,23 @@ def _detach() -> bool:
 
 
 def _quick_get(target: Target, path: str) -> bytes:
-    """A plain HTTP GET of one small JSON object. Importing `http.client` would take half of the deadline."""
+    """A bare GET of one small JSON object. Importing `http.client` would take half of the deadline."""
     import _socket
 
+    default_port = {"http": "80", "https": "443"}[target.scheme]
     host, colon, port = target.authority.rpartition(":")
     if not colon or port.endswith("]"):
-        host, port = target.authority, "80"
+        host, port = target.authority, default_port
+    host = host.strip("[]")
     headers = {"Host": target.authority, "Connection": "close", **target.headers()}
     lines = [f"GET {target.path}{path} HTTP/1.1", *map(": ".join, headers.items()), "", ""]
-    for family, kind, _, _, address in _socket.getaddrinfo(
-        host.strip("[]").encode(), int(port), 0, _socket.SOCK_STREAM
-    ):
+    for family, kind, _, _, address in _socket.getaddrinfo(host.encode(), int(port), 0, _socket.SOCK_STREAM):
         link = _socket.socket(family, kind)
         if link.connect_ex(address) == 0:
+            if target.scheme == "https":
+                import socket
+
+                link = target.tls().wrap_socket(socket.socket(fileno=link.detach()), server_hostname=host)
             link.sendall("\r\n".join(lines).encode())
             answer = b""
             while len(answer) < 1 << 16 and (more := link.recv(1 << 16)):
@@ -629,8 +636,7 @@ def _enforce(target: Target, source: str, payload: bytes) -> None:
 
     def ask() -> None:
         try:
-            answer = _quick_get(target, path) if target.scheme == "http" else target.request(path)
-            verdict.update(_object(_text(answer)))
+            verdict.update(_object(_text(_quick_get(target, path))))
         except Exception:
             return
         finally:
@@ -705,8 +711,8 @@ def _run(argv: list[str]) -> None:
             Sender(target, Spool.of(target)).run()
     elif source:
         payload = sys.stdin.buffer.read(MAX_ENTRY_BYTES + 1)
-        while sys.stdin.buffer.read(1 << 16):  # or the agent's write would fail
-            pass
+        while len(payload) > MAX_ENTRY_BYTES and sys.stdin.buffer.read(1 << 16):
+            pass  # or the agent's write would fail
         _record(target, source, user, payload, stamp)
         if "--enforce" in options:
             _enforce(target, source, payload)
