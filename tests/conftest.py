@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 
 pytest.register_assert_rewrite("tests.support")
@@ -11,9 +13,12 @@ from tests.support.sink import Sink  # noqa: E402
 @pytest.fixture(autouse=True)
 def own_state_folder(tmp_path_factory, monkeypatch):
     """No test touches the state or the proxy of the user who runs it."""
-    monkeypatch.setenv("SPANLOOM_STATE_DIR", str(tmp_path_factory.mktemp("state")))
-    monkeypatch.delenv("SPANLOOM_ENDPOINT", raising=False)
-    monkeypatch.delenv("SPANLOOM_TOKEN", raising=False)
+    for name in ("ENDPOINT", "TOKEN", "TOKEN_FILE", "CA_FILE", "USER", "PROJECT"):
+        monkeypatch.delenv(f"SPANLOOM_{name}", raising=False)
+    folder = tmp_path_factory.mktemp("state")
+    monkeypatch.setenv("SPANLOOM_STATE_DIR", str(folder))
+    yield
+    shutil.rmtree(folder, ignore_errors=True)  # a sender that is still retrying ends with its spool
 
 
 @pytest.fixture

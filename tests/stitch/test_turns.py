@@ -192,3 +192,19 @@ def test_activity_is_told_once_and_at_once(loom):
         loom.finish().tools[0].span_id,
         loom.turns[0].trace_id,
     )
+
+
+def test_a_later_end_without_an_answer_keeps_the_earlier_answer(make_loom):
+    loom = make_loom({"content_policy": {"responses": "keep"}})
+    loom.send(event("turn.end", 2), event("turn.end", 1, output__value="done"), event("turn.start", 0))
+    assert [(turn.end, turn.output) for turn in loom.finish().turns] == [(at(2), "done")]
+
+
+def test_a_subagent_known_only_by_its_work_ends_with_a_nameless_stop(loom):
+    loom.tell("turn.start", 0)
+    call(loom, 1, "a", agent__id="worked")
+    for agent in ("worked", "did nothing"):
+        loom.tell("agent.end", 2, agent__id=agent)
+    loom.tell("turn.end", 3)
+    loom.wait(10)
+    assert ([agent.agent for agent in loom.agents], len(loom.turns)) == (["worked"], 1)

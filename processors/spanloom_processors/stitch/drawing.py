@@ -115,7 +115,7 @@ def turn_record(book: Book, turn: OpenTurn) -> Turn:
     end = turn.end
     if end and end.time >= turn.last_start:
         record.end = max(start, end.time)
-        record.outcome, record.output, record.error = end.outcome, end.output, end.error
+        record.outcome, record.output, record.error = end.outcome, turn.answer[1], end.error
         # Where hooks are wired, a turn that finished says so; telemetry closes its span either way.
         if not end.outcome and not turn.cut_short and not (prompt and prompt.rank == HOOK):
             record.outcome = "completed"

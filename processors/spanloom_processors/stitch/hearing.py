@@ -2,6 +2,8 @@
 
 from heapq import heappush
 
+from msgspec.structs import replace
+
 from spanloom_processors import ids
 from spanloom_processors.events import (
     HOOK,
@@ -219,10 +221,13 @@ def turn_ended_by(book: Book, event: TurnEnded) -> OpenTurn | None:
 
 def end_turn(book: Book, turn: OpenTurn, event: TurnEnded) -> bool:
     """Keep the highest-ranked source's last word. False if this is not it."""
+    if event.output:
+        turn.answer = max(turn.answer, (event.time, event.output))
+        event = replace(event, output="")
+    book.changed.add(turn.key)
     if turn.end and (event.rank, event.time, event.id) <= (turn.end.rank, turn.end.time, turn.end.id):
         return False
     turn.end = event
-    book.changed.add(turn.key)
     return True
 
 

@@ -61,7 +61,11 @@ class Stitch(Processor[Item]):
                 units += [drawing.tool_call(book, item)[0]] if named else []
             elif isinstance(item, OpenLlm):
                 units.append(drawing.llm_call(book, item)[0])
-        units += [drawing.agent_run(book, agent)[0] for agent in book.agents.values() if not agent.exported]
+        units += [
+            drawing.agent_run(book, agent)[0]
+            for agent in book.agents.values()
+            if agent.real and not agent.exported
+        ]
         for turn in list(book.live.values()):
             if turn.start and not turn.exported:
                 turn.last = max([turn.last, *(unit.end for unit in units if unit.turn == turn.key)])

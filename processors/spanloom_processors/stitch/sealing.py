@@ -4,8 +4,6 @@ from collections import defaultdict
 from heapq import heappop
 from typing import Literal
 
-from msgspec.structs import replace
-
 from spanloom_processors import ids
 from spanloom_processors.events import HOOK
 from spanloom_processors.records import Absorbed, Dropped, LlmCall, ToolCall
@@ -185,7 +183,9 @@ class Sweep:
         book = self.book
         for call in self.running.pop(ids.AGENT + agent.id, ()):
             self._seal_tool(call)
-        if not agent.exported:
+        if not agent.real:
+            book.out.append(Dropped("agent_internal"))
+        elif not agent.exported:
             run, turn = drawing.agent_run(book, agent)
             turn.last = max(turn.last, run.end)
             book.changed.add(turn.key)
@@ -232,7 +232,7 @@ class Sweep:
             if not turn.observed and turn.number > head.last_turn[1]:
                 head.last_turn = (turn.key, turn.number, record.end)
         turn.live, turn.exported, turn.announced = False, True, True
-        turn.end = turn.end and replace(turn.end, output="", error="")
+        turn.answer = (0, "")
         del book.live[turn.key]
         book.changed.add(turn.key)
         book.remove(PROMPT + turn.key)

@@ -89,6 +89,7 @@ class OpenTurn(Struct, array_like=True, gc=False, tag="u", eq=False):
     implied: bool = False  # guessed from work alone
     alias: str = ""  # what other events may call it
     end: TurnEnded | None = None
+    answer: tuple[int, str] = (0, "")  # the latest output, with its time: a later end may have none
     observed: Ids | None = None
     cut_short: bool = False
 
@@ -109,6 +110,11 @@ class OpenAgent(Struct, array_like=True, gc=False, tag="a", eq=False):
     background: bool = False
     exported: bool = False
     end: AgentEvent | None = None
+
+    @property
+    def real(self) -> bool:
+        """False for a nameless end with nothing before it, as follows a compaction."""
+        return bool(self.name or self.last_start or self.home or self.call_id)
 
 
 class Open(Struct, array_like=True, gc=False, eq=False):

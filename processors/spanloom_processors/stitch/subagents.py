@@ -53,7 +53,7 @@ def hear_agent(book: Book, event: AgentEvent) -> None:
             agent.end = event
     turn = home_of(book, agent)
     book.stir(turn)
-    if fate and not agent.exported:
+    if fate and not agent.exported and agent.real:
         news = Activity(
             book.session, "agent", fate, agent.name or "subagent", event.time, book.head.origin,
             turn.trace_id, ids.span_id(book.scope, ids.AGENT + agent.id), likely_number(book, turn),

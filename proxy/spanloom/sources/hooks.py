@@ -82,7 +82,7 @@ def common_events(hook: Hook, uneventful: frozenset[str]) -> list[Event]:
             agent = hook.event(AgentEvent)
             agent.phase = "start" if hook.name == "SubagentStart" else "end"
             agent.name, agent.output = hook.text("agent_type"), hook.text("last_assistant_message")
-            if agent.agent and agent.name:  # compaction stops a subagent that has no type and never started
+            if agent.agent:
                 return [agent]
             raise Ignored("agent_internal")
     raise Ignored("agent_internal" if hook.name in uneventful else "unknown_hook_event")
