@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import shutil
 import statistics
 import subprocess
@@ -44,28 +45,37 @@ def settle():
     until(lambda: not any(spool.entries() for spool in hook.spools()), "the spools to empty")
 
 
+def without_a_sender(url, payload):
+    """Another token has another spool. Deleting that ends its sender."""
+    token = os.urandom(4).hex()
+    folder = hook.Spool.of(hook.Target(url, token)).folder
+    os.makedirs(folder)
+    took = wall_ms(ours(url), payload, SPANLOOM_TOKEN=token)
+    settle()
+    shutil.rmtree(folder)
+    return took
+
+
 def beside_kestrel(folder, url):
     sink = Sink()
     kestrel = {"OTEL_EXPORTER_OTLP_ENDPOINT": sink.url, "KESTREL_OBS_CLAUDE_STATE_DIR": f"{folder}/kestrel"}
     payloads = [payload for payload in PAYLOADS if payload["hook_event_name"] in KESTREL_EVENTS]
     ways = {
-        "script": lambda payload, _: wall_ms(ours(url, command=CONSOLE_SCRIPT), payload),
-        "wired": lambda payload, _: wall_ms(ours(url), payload),
-        # Another token is another spool, which has no sender yet.
-        "cold": lambda payload, at: wall_ms(ours(url), payload, SPANLOOM_TOKEN=f"cold{at}"),
-        "enforce": lambda *_: wall_ms(ours(url, "--enforce"), CALL),
-        "large": lambda *_: wall_ms(ours(url), CALL | {"tool_input": {"content": "x" * 1_000_000}}),
-        "python": lambda payload, _: wall_ms([sys.executable, "-I", "-S", "-c", ""], payload),
+        "script": lambda payload: wall_ms(ours(url, command=CONSOLE_SCRIPT), payload),
+        "wired": lambda payload: wall_ms(ours(url), payload),
+        "shell": lambda payload: wall_ms(["sh", "-c", shlex.join(ours(url))], payload),
+        "cold": lambda payload: without_a_sender(url, payload),
+        "enforce": lambda _: wall_ms(ours(url, "--enforce"), CALL),
+        "large": lambda _: wall_ms(ours(url), CALL | {"tool_input": {"content": "x" * 1_000_000}}),
+        "python": lambda payload: wall_ms([sys.executable, "-I", "-S", "-c", ""], payload),
     }
     if KESTREL.exists():
-        ways["kestrel"] = lambda payload, _: wall_ms([KESTREL], payload, **kestrel)
+        ways["kestrel"] = lambda payload: wall_ms([KESTREL], payload, **kestrel)
     times = {way: [] for way in ways}
-    for at, payload in enumerate(payloads):
+    for payload in payloads * 2:
         for way, measure in ways.items():
-            times[way].append(measure(payload, at))
+            times[way].append(measure(payload))
             settle()
-            if way == "cold":
-                shutil.rmtree(hook.Spool.of(hook.Target(url, f"cold{at}")).folder)
     assert sink.requests or "kestrel" not in ways
     sink.close()
     ms = {way: statistics.median(taken) for way, taken in times.items()}
@@ -75,6 +85,7 @@ def beside_kestrel(folder, url):
         "python": "Python doing nothing (-I -S)",
         "script": "hook as a console script",
         "wired": "hook as connect wires it",
+        "shell": "hook as wired, started by sh -c",
         "cold": "hook as wired, starting its sender",
         "enforce": "hook as wired, with --enforce",
         "large": "hook as wired, 1 MB payload",

@@ -50,6 +50,23 @@ def test_an_event_arrives_as_one_span_and_leaves_the_spool(way, receiver, tmp_pa
     until(lambda: not spool_for(receiver.url).entries())
 
 
+@pytest.mark.parametrize(
+    "variables", [{}, {"XDG_STATE_HOME": "~/state/"}, {"SPANLOOM_STATE_DIR": "é/../here"}]
+)
+def test_the_hook_and_a_full_python_agree_on_the_spool(variables, receiver, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name, value in (
+        {"HOME": str(tmp_path), "SPANLOOM_STATE_DIR": "", "XDG_STATE_HOME": ""} | variables
+    ).items():
+        monkeypatch.setenv(name, value)
+    (tmp_path / "tökén").write_text("t")
+    run_hook(event(), "--endpoint", receiver.url, "--token-file", "~/tökén")
+    receiver.wait(1)
+    spool = spool_for(receiver.url, token_file=str(tmp_path / "tökén"))
+    assert spool.status()["endpoint"] == receiver.url
+    assert Path(spool.folder).is_relative_to(tmp_path)
+
+
 def test_without_an_endpoint_it_does_nothing_whatever_otel_says(receiver):
     otel = {"OTEL_EXPORTER_OTLP_ENDPOINT": receiver.url, "OTEL_EXPORTER_OTLP_TRACES_ENDPOINT": receiver.url}
     assert run_hook(event(), "--enforce", env=otel) == b""
@@ -60,11 +77,12 @@ def test_without_an_endpoint_it_does_nothing_whatever_otel_says(receiver):
 def test_the_foreground_imports_next_to_nothing(receiver):
     python, *rest = hook.command()
     command = [python, "-X", "importtime", *rest, "codex", "--endpoint", receiver.url]
+    run_hook(event(), "--endpoint", receiver.url)  # only the first event has folders to make
     report = subprocess.run(command, input=b"{}", capture_output=True, check=True).stderr.decode()
     imported = {line.rpartition("|")[2].strip() for line in report.splitlines()}
     assert "hook" in imported
     assert imported.isdisjoint(
-        {"json", "re", "typing", "enum", "socket", "subprocess", "hashlib", "collections"}
+        {"os", "json", "re", "typing", "enum", "socket", "subprocess", "hashlib", "collections"}
     )
 
 

@@ -10,7 +10,6 @@ No entry is left without a sender, because of three rules. A writer tries the sp
 Whoever gets that lock sends, or starts a sender. A sender looks at the spool again after it lets go.
 """
 
-import os
 import sys
 import time
 
@@ -18,6 +17,11 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ssl import SSLContext
     from typing import Any, NoReturn
+
+if TYPE_CHECKING or sys.platform == "win32":
+    import os
+else:
+    import posix as os  # the system calls alone: the rest of `os` would be an eighth of the foreground's time
 
 USAGE = """\
 usage: spanloom-hook SOURCE [--endpoint URL] [--token-file F] [--user NAME] [--ca-file F] [--enforce]
@@ -43,26 +47,54 @@ HOOK = b"hook"  # source, user, default project, orchestrator, payload
 SPANS = b"spans"  # one ResourceSpans, as OTLP/JSON
 LOST = b"lost"  # the reason why its events were not spooled, for the sender to count
 
-_FILE = os.path.abspath(__file__)
 _BINARY = getattr(os, "O_BINARY", 0)
+_NULL = "/dev/null"
+_FILE_SYSTEM = sys.getfilesystemencoding(), sys.getfilesystemencodeerrors()
+
+
+def _environ() -> "dict[bytes, bytes]":
+    """Only `os.environ` follows changes, but a program that has not imported `os` has made none."""
+    if full := sys.modules.get("os"):
+        return {_raw(name): _raw(value) for name, value in full.environ.items()}
+    return os.environ  # type: ignore[return-value]
+
+
+def _setting(name: str) -> str:
+    if full := sys.modules.get("os"):
+        return str(full.environ.get(name, ""))
+    return _environ().get(name.encode(), b"").decode(*_FILE_SYSTEM)
+
+
+def _raw(text: str) -> bytes:
+    return text.encode(*_FILE_SYSTEM)
+
+
+def _absolute(path: str) -> str:
+    if path.startswith("~/") and (home := _setting("HOME")).startswith("/"):
+        return home.rstrip("/") + path[1:]
+    if not path or path.startswith("/"):
+        return path
+    from os.path import abspath, expanduser
+
+    return abspath(expanduser(path))
 
 
 def state_dir() -> str:
     """`SPANLOOM_STATE_DIR`, else Spanloom's folder in the platform's place for a user's state."""
-    if chosen := os.environ.get("SPANLOOM_STATE_DIR"):
-        return os.path.abspath(os.path.expanduser(chosen))
+    if chosen := _setting("SPANLOOM_STATE_DIR"):
+        return _absolute(chosen)
     if sys.platform == "win32":
-        base = os.environ.get("LOCALAPPDATA") or os.path.expanduser("~/AppData/Local")
+        base = _setting("LOCALAPPDATA") or "~/AppData/Local"
     elif sys.platform == "darwin":
-        base = os.path.expanduser("~/Library/Application Support")
+        base = "~/Library/Application Support"
     else:
-        base = os.environ.get("XDG_STATE_HOME") or os.path.expanduser("~/.local/state")
-    return os.path.abspath(os.path.join(base, "spanloom"))
+        base = _setting("XDG_STATE_HOME") or "~/.local/state"
+    return _absolute(base.rstrip("/") + "/spanloom")
 
 
 def command() -> list[str]:
     """The fastest way to start the hook. Add SOURCE and the flags."""
-    return [sys.executable, "-I", "-S", os.path.join(os.path.dirname(_FILE), "hook_launcher.py")]
+    return [sys.executable, "-I", "-S", _absolute(__file__).removesuffix(".py") + "_launcher.py"]
 
 
 class DeliveryError(Exception):
@@ -85,21 +117,20 @@ class Target:
         self.path = slash + path
         self.endpoint = f"{self.scheme}://{self.authority}{self.path}"
         self.token = "" if token_file else token.strip()
-        self.token_file = token_file and os.path.abspath(os.path.expanduser(token_file))
-        self.ca_file = ca_file and os.path.abspath(os.path.expanduser(ca_file))
+        self.token_file = _absolute(token_file)
+        self.ca_file = _absolute(ca_file)
 
     @classmethod
     def configured(
         cls, endpoint: str = "", token: str = "", token_file: str = "", ca_file: str = ""
     ) -> "Target | None":
         """Fills the gaps from `SPANLOOM_*`. Never from `OTEL_*`, which may lead past the content policy."""
-        env = os.environ
-        endpoint = (endpoint or env.get("SPANLOOM_ENDPOINT", "")).strip()
+        endpoint = (endpoint or _setting("SPANLOOM_ENDPOINT")).strip()
         if not endpoint:
             return None
         if not (token or token_file):
-            token, token_file = env.get("SPANLOOM_TOKEN", ""), env.get("SPANLOOM_TOKEN_FILE", "")
-        return cls(endpoint, token, token_file, ca_file or env.get("SPANLOOM_CA_FILE", ""))
+            token, token_file = _setting("SPANLOOM_TOKEN"), _setting("SPANLOOM_TOKEN_FILE")
+        return cls(endpoint, token, token_file, ca_file or _setting("SPANLOOM_CA_FILE"))
 
     def headers(self) -> dict[str, str]:
         """Reads the token file anew each time, so that mending it frees the backlog."""
@@ -193,20 +224,21 @@ class Spool:
     def of(cls, target: Target) -> "Spool":
         from _blake2 import blake2b  # `hashlib` would load OpenSSL
 
-        identity = os.fsencode("\0".join((target.endpoint, target.token, target.token_file, target.ca_file)))
-        return cls(os.path.join(state_dir(), "spool", blake2b(identity, digest_size=8).hexdigest()))
+        identity = _raw("\0".join((target.endpoint, target.token, target.token_file, target.ca_file)))
+        return cls(f"{state_dir()}/spool/{blake2b(identity, digest_size=8).hexdigest()}")
 
     def path(self, name: str) -> str:
-        return os.path.join(self.folder, name)
+        return f"{self.folder}/{name}"
 
     def add(self, data: bytes, stamp: int, events: int = 1) -> Entry:
         entry = Entry.new(stamp, len(data), events)
         try:
             self.write(entry.name, data)
         except FileNotFoundError:
-            spools = os.path.dirname(self.folder)
-            for folder in (os.path.dirname(spools), spools, self.folder):
-                os.makedirs(folder, 0o700, exist_ok=True)
+            from os import makedirs
+
+            for depth in (2, 1, 0):  # `makedirs` gives the mode only to the last folder
+                makedirs(self.folder.rsplit("/", depth)[0], 0o700, exist_ok=True)
             self.write(entry.name, data)
         return entry
 
@@ -344,8 +376,8 @@ class Spool:
 
 def spools() -> list[Spool]:
     """Every spool of this user."""
-    root = os.path.join(state_dir(), "spool")
-    return [Spool(os.path.join(root, name)) for name in _names(root)]
+    root = f"{state_dir()}/spool"
+    return [Spool(f"{root}/{name}") for name in _names(root)]
 
 
 def _names(folder: str) -> list[str]:
@@ -357,6 +389,7 @@ def _names(folder: str) -> list[str]:
 
 def project_of(folder: str) -> str:
     """`owner/repo` of the git remote (`origin`, else the first) that the folder belongs to, or ""."""
+    import os.path
     import re
 
     def text(*path: str) -> str:
@@ -559,9 +592,8 @@ class Sender:
 
 def start_sender(target: Target) -> int:
     """Starts a detached sender. Returns the id of a child to reap, which exits at once, or 0."""
-    argv = [sys.executable, "-I", "-S", _FILE, "--send"]
-    env = {
-        **os.environ,
+    argv = [sys.executable, "-I", "-S", _absolute(__file__), "--send"]
+    settings = {
         "SPANLOOM_ENDPOINT": target.endpoint,
         "SPANLOOM_TOKEN": target.token,
         "SPANLOOM_TOKEN_FILE": target.token_file,
@@ -572,11 +604,13 @@ def start_sender(target: Target) -> int:
         import subprocess
 
         flags, null = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP, subprocess.DEVNULL
+        env = {**os.environ, **settings}
         subprocess.Popen(argv, env=env, stdin=null, stdout=null, stderr=null, creationflags=flags)
         return 0
     else:
+        env = _environ() | {_raw(name): _raw(value) for name, value in settings.items()}
         # In its own process group from the first instant, since an agent may kill the hook's.
-        silence = [(os.POSIX_SPAWN_OPEN, number, os.devnull, os.O_RDWR, 0) for number in range(3)]
+        silence = [(os.POSIX_SPAWN_OPEN, number, _NULL, os.O_RDWR, 0) for number in range(3)]
         return os.posix_spawn(argv[0], argv, env, file_actions=silence, setpgroup=0)
 
 
@@ -586,11 +620,11 @@ def _detach() -> bool:
         if os.fork():
             return False
         os.setsid()
-        null = os.open(os.devnull, os.O_RDWR)
+        null = os.open(_NULL, os.O_RDWR)
         for number in range(3):
             os.dup2(null, number)
         os.closerange(3, 1 << 16)
-    os.chdir(os.sep)
+    os.chdir("/")
     return True
 
 
@@ -668,14 +702,13 @@ def _options(argv: list[str]) -> dict[str, str]:
 
 
 def _record(target: Target, source: str, user: str, payload: bytes, stamp: int) -> None:
-    env = os.environ
     labels = (
         source,
-        user or env.get("SPANLOOM_USER", ""),
-        env.get("SPANLOOM_PROJECT", ""),
-        env.get("KESTREL_OBSERVABILITY_ORCHESTRATOR", ""),
+        user or _setting("SPANLOOM_USER"),
+        _setting("SPANLOOM_PROJECT"),
+        _setting("KESTREL_OBSERVABILITY_ORCHESTRATOR"),
     )
-    fields = b"\0".join((*map(os.fsencode, labels), payload))
+    fields = b"\0".join((*map(_raw, labels), payload))
     fits = len(payload) <= MAX_ENTRY_BYTES
     spool = Spool.of(target)
     try:
