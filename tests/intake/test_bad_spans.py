@@ -62,6 +62,10 @@ def test_the_limits_hold_for_every_kind_of_item(item):
     assert (split.rejected, split.drops, split.entries, split.events) == (2, {"too_deep": 2}, [], [])
 
 
+def test_an_endless_array_is_refused():
+    assert Rig().split(span({"wide": [1] * 100_001})).drops == {"too_many_elements": 1}
+
+
 def test_a_resource_past_a_limit_costs_only_its_own_spans():
     good = span()
     body = request([span(), span()], {"deep": nested(17)})[1] + request([good])[1]

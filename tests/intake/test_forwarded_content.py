@@ -227,6 +227,7 @@ def test_a_strict_site_keeps_only_structure_and_its_allow_list():
     assert facts(*rig.forwarded(span(kept | {"app.customer": "x", "input.value": "x"}))) == kept | {
         "input.value": WITHHELD
     }
+    assert facts(*rig.forwarded(span({"": "no key"}))) == {}
     assert rig.forwarded(log(body="free text"))[0].body.string_value == WITHHELD
 
 

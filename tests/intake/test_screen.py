@@ -27,7 +27,7 @@ VALUES = [*TEXTS, b"bytes", float("nan"), -1, None, ["--token", "x"], [AWS_KEY],
 KEYS = [
     *("app", "input.value", "llm.token_count.prompt", "openinference.span.kind", "gen_ai.request.model"),
     *("metadata", "db.password", "a.².b", "exception.message", "event.name", "kestrel.tool_outcome"),
-    *("tool.denied_by", "session.id", AWS_KEY, "k" * 300),
+    *("tool.denied_by", "session.id", AWS_KEY, "k" * 300, ""),
 ]
 POLICIES = [
     {},
@@ -90,6 +90,12 @@ def test_one_dirty_span_is_walked_almost_alone():
     spans = [span({"app": AWS_KEY if n == 300 else str(n)}) for n in range(512)]
     screen = Rig().intake._forwarders["traces"]._screen
     assert screen.suspects([item.SerializeToString() for item in spans]) == [300, 301]
+
+
+def test_spans_with_an_unusual_key_are_picked_out():
+    spans = [span({"app": "ok"} if n % 10 else {"input.value": "asked"}) for n in range(512)]
+    screen = Rig().intake._forwarders["traces"]._screen
+    assert sorted(screen.suspects([item.SerializeToString() for item in spans])) == list(range(0, 512, 10))
 
 
 def test_no_length_byte_hides_a_secret():

@@ -3,10 +3,10 @@
 Each part of such a text also needs its own switch, or `prompts: keep` would let all three through.
 """
 
-import re
 from typing import Any, Final
 
 import msgspec
+import re2
 
 from spanloom_processors.content_policy.rules import CONTENT, PROMPTS, RESPONSES, TOOL_IO, Rules, cut
 from spanloom_processors.events import WITHHELD
@@ -25,9 +25,9 @@ PARTS: Final = dict.fromkeys(_TOOL_PARTS.split(), TOOL_IO)
 _KINDS: Final = ROLES | PARTS
 _KIND_KEYS: Final = ("role", "type", "part_kind")
 # How a part shows in text that is not JSON, such as a Python repr or JSON that its sender cut.
-_SIGNS: Final = re.compile(
-    rf"""(?:role|type|part_kind)\\*["']?[:=] ?\\*["']({"|".join(_KINDS)})\\*["']"""
-    rf"""|({"|".join(PARTS)})\\*["']?[:=] ?[\[{{][^\]}}]|((?:Human|System|AI|Tool)Message)[("]"""
+_SIGNS: Final = re2.compile(
+    rf"""(?:role|type|part_kind)\\*["']? ?[:=] ?\\*["']({"|".join(_KINDS)})\\*["']"""
+    rf"""|({"|".join(PARTS)})\\*["']? ?[:=] ?[\[{{][^\]}}]|((?:Human|System|AI|Tool)Message)[("]""".encode()
 )
 
 
@@ -47,7 +47,7 @@ def apply(rules: Rules, text: str, needs: int, limit: int) -> str:
 
 
 def _whole_or_nothing(text: str, dropped: int) -> str:
-    mixed = any(_KINDS[sign[sign.lastindex or 0]] & dropped for sign in _SIGNS.finditer(text))
+    mixed = any(_KINDS[sign[sign.lastindex].decode()] & dropped for sign in _SIGNS.finditer(text.encode()))
     return WITHHELD if mixed else text
 
 

@@ -23,6 +23,8 @@ from spanloom_processors.content_policy.secrets import MASKED, Masker, names_sec
 from spanloom_processors.content_policy.values import plain
 from spanloom_processors.events import WITHHELD
 
+OUTCOME_KEY: Final = "kestrel.tool_outcome"
+DENIED_BY_KEY: Final = "tool.denied_by"
 _TOOL_KINDS: Final = ("tool", "execute_tool")
 _KIND_KEYS: Final = ("openinference.span.kind", "gen_ai.operation.name", "traceloop.span.kind")
 _FIGURES: Final = ("int_value", "double_value", "bool_value")
@@ -193,7 +195,9 @@ class Scrubber:
                 self._attributes(value.kvlist_value.values, nested=True)
             return
         family, after_flag = Family(0, Form.TEXT if form is Form.ID else form), False
-        for element in value.array_value.values:
+        for element in value.array_value.values[:]:
+            if element.double_value:  # vectors are long
+                continue
             text = element.string_value
             self._value(element, Family(0, Form.SECRET) if after_flag else family)
             after_flag = text.startswith("--") and len(text) <= MAX_NAME_CHARS and names_secret(text)
@@ -221,5 +225,5 @@ class Scrubber:
 
     def _error_needs(self) -> int:
         """A refusal's text repeats the command that was refused."""
-        refused = self._facts.get("kestrel.tool_outcome") == "denied" or self._facts.get("tool.denied_by")
+        refused = self._facts.get(OUTCOME_KEY) == "denied" or self._facts.get(DENIED_BY_KEY)
         return NEVER if refused else ERRORS

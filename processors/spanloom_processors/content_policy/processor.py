@@ -1,12 +1,12 @@
 """The `content_policy` processor. Events pass through `process`; forwarded items through a `Scrubber`."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Set
 from typing import Any
 
 from spanloom_processors.content_policy import conversation
 from spanloom_processors.content_policy.families import EVENTS
 from spanloom_processors.content_policy.fingerprints import Fingerprinter
-from spanloom_processors.content_policy.forwarded import Scrubber
+from spanloom_processors.content_policy.forwarded import DENIED_BY_KEY, OUTCOME_KEY, Scrubber
 from spanloom_processors.content_policy.keys import Keys
 from spanloom_processors.content_policy.memo import Memo
 from spanloom_processors.content_policy.options import ContentPolicyOptions
@@ -56,7 +56,7 @@ class ContentPolicy(Processor[None]):
         self.strictest = self._rules["", "", ""]
         self._names: Memo[str, str] = Memo(lambda name: self.strictest.clean(name, MAX_NAME_CHARS))
         self._origins: Memo[Origin, Origin] = Memo(self._origin)
-        self._keys = Keys(self._names, options.allowed_attributes, self.strictest.dropped)
+        self.keys = Keys(self._names, options.allowed_attributes, self.strictest.dropped)
 
     @property
     def key(self) -> bytes:
@@ -132,20 +132,20 @@ class ContentPolicy(Processor[None]):
                 for key in ("openinference.project.name", "service.name")
             )
             rules = self._rules[tenant, project, "" if agent.startswith("unknown_service") else agent]
-        return Scrubber(rules, self._masker, self._keys)
+        return Scrubber(rules, self._masker, self.keys)
 
-    def leaves_alone(self, keys: Collection[str], texts: str, statuses: Collection[str]) -> bool:
-        """True only if a `Scrubber` would change nothing, whoever the sender.
+    def leaves_alone(self, keys: Set[str], texts: str, statuses: Collection[str]) -> bool:
+        """True only if a `Scrubber` would change nothing in some items, whoever their sender.
 
-        The items in question are each under `strictest.max_chars` bytes, hold no arrays of flags or bytes
-        values, and have these keys, these other strings (joined with newlines) and these status messages.
+        Each is within `strictest.max_chars` bytes, and holds no bytes value and no array of flags. These are
+        their keys, all harmless; their other strings, joined with newlines; and their status messages.
         """
         if statuses and (
-            self.strictest.dropped & ERRORS or max(map(len, statuses)) > self.strictest.max_error
+            self.strictest.dropped & ERRORS
+            or max(map(len, statuses)) > self.strictest.max_error
+            or not keys.isdisjoint((OUTCOME_KEY, DENIED_BY_KEY))
         ):
             return False
-        return (
-            all(map(self._keys.harmless.__getitem__, keys))
-            and not ("gen_ai." in texts and any(name in texts for name in EVENTS))
-            and self._masker.kinds_in(texts.encode()) is None
-        )
+        if "gen_ai." in texts and any(name in texts for name in EVENTS):
+            return False
+        return self._masker.kinds_in(texts.encode()) is None

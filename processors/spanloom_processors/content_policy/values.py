@@ -8,7 +8,8 @@ def plain(value: Any) -> Any:
     """An `AnyValue` as a str, bool, int, float, list or dict; None for bytes and for no value."""
     kind = value.WhichOneof("value")
     if kind == "array_value":
-        return [item for item in map(plain, value.array_value.values) if item is not None]
+        items = (element.double_value or plain(element) for element in value.array_value.values[:])
+        return [item for item in items if item is not None]
     if kind == "kvlist_value":
         return plain_map(value.kvlist_value.values)
     if kind in ("string_value", "int_value", "bool_value", "double_value"):

@@ -14,11 +14,13 @@ from spanloom.intake.limits import MAX_ATTRIBUTES, MAX_NESTING
 from spanloom.intake.repairs import PLAIN_KEYS
 from spanloom.otlp.signals import Signal
 from spanloom.sources.observed import MARKS
+from spanloom_processors.content_policy.memo import Memo
 from spanloom_processors.content_policy.processor import ContentPolicy
 from spanloom_processors.content_policy.rules import OTHER
 
 _BATCH: Final = 128  # items screened at once; a batch that fails is screened again in parts
 _PARTS: Final = 8
+_KEYS_AT_ONCE: Final = 4
 _SMALLEST_ATTRIBUTE: Final = 2  # bytes
 
 
@@ -27,13 +29,14 @@ class Columns:
 
     __slots__ = ("keys", "odd", "statuses", "texts")
 
-    def __init__(self) -> None:
+    def __init__(self, merged: Any) -> None:
         self.keys: set[str] = set()
         self.texts: list[str] = []
         self.statuses: list[str] = []
         self.odd = False  # holds something that only the walk can judge
+        self._gather(merged)
 
-    def gather(self, message: Any, depth: int = 0, in_array: bool = False) -> None:
+    def _gather(self, message: Any, depth: int = 0, in_array: bool = False) -> None:
         if depth > MAX_NESTING or len(UnknownFieldSet(message)):
             self.odd = True
             return
@@ -42,7 +45,7 @@ class Columns:
             if name == "key":
                 self.keys.update(value[:])
             elif field.message_type:
-                self.gather(value, depth + 1, in_array or name == "array_value")
+                self._gather(value, depth + 1, in_array or name == "array_value")
             elif field.type == field.TYPE_STRING:
                 texts = value[:]
                 self.texts += texts
@@ -61,40 +64,55 @@ class Screen:
         self._max_size = min(
             [MAX_ATTRIBUTES * _SMALLEST_ATTRIBUTE, *(p.strictest.max_chars for p in policies)]
         )
-        self._drops_bodies = signal.name == "logs" and any(p.strictest.dropped & OTHER for p in policies)
+        # Columns show neither a log's body nor an attribute that has no key, and a strict site drops both.
+        self._strict = any(p.strictest.dropped & OTHER for p in policies)
+        self._ordinary: Memo[str, bool] = Memo(
+            lambda key: key not in MARKS and PLAIN_KEYS[key] and all(p.keys.harmless[key] for p in policies)
+        )
 
     def clears_whole(self, body: bytes) -> bool:
         """For a small request: its items, resources and scopes at one look."""
-        return len(body) <= self._max_size and self._clears(self._request_view.FromString(body))
+        if self._strict or len(body) > self._max_size:
+            return False
+        return self._clears(Columns(self._request_view.FromString(body)))
 
     def suspects(self, items: Sequence[bytes]) -> list[int]:
-        """The positions of the items that must be walked."""
-        return self._among(items, 0, len(items), _BATCH)
-
-    def _among(self, items: Sequence[bytes], start: int, end: int, step: int) -> list[int]:
+        """The positions of the items that must be walked, in no order."""
+        if self._strict:
+            return list(range(len(items)))
+        small: Sequence[int] = range(len(items))
         found: list[int] = []
-        for first in range(start, end, step):
-            last = min(first + step, end)
-            part = items[first:last]
-            if max(map(len, part)) <= self._max_size and self._clears(
-                self._item_view.FromString(b"".join(part))
-            ):
-                continue
-            if step < _PARTS or (len(found) >= 2 * step and found[-2 * step] == first - 2 * step):
-                found += range(first, last)  # after a run of suspects, looking closer is wasted
-            else:
-                found += self._among(items, first, last, step // _PARTS)
+        if max(map(len, items)) > self._max_size:
+            found = [n for n in small if len(items[n]) > self._max_size]
+            small = [n for n in small if len(items[n]) <= self._max_size]
+        for first in range(0, len(small), _BATCH):
+            found += self._among(items, small[first : first + _BATCH])
         return found
 
-    def _clears(self, merged: Any) -> bool:
-        if self._drops_bodies:
-            return False
-        columns = Columns()
-        columns.gather(merged)
+    def _among(self, items: Sequence[bytes], numbers: Sequence[int]) -> list[int]:
+        columns = Columns(self._item_view.FromString(b"".join(map(items.__getitem__, numbers))))
+        if self._clears(columns):
+            return []
+        # A key is in its item's bytes as it is spelled, so an unusual one leads straight to its items.
+        unusual = columns.keys & MARKS or {key for key in columns.keys if not self._ordinary[key]}
+        rest = numbers
+        for key in sorted(unusual)[:_KEYS_AT_ONCE]:
+            spelled = key.encode()
+            rest = [n for n in rest if spelled not in items[n]]
+        if unusual:
+            return [*set(numbers).difference(rest), *(self._among(items, rest) if rest else ())]
+        if len(numbers) < _PARTS:
+            return list(numbers)
+        step = -(-len(numbers) // _PARTS)
+        return [
+            n
+            for first in range(0, len(numbers), step)
+            for n in self._among(items, numbers[first : first + step])
+        ]
+
+    def _clears(self, columns: Columns) -> bool:
         keys, statuses = columns.keys, columns.statuses
-        if columns.odd or not MARKS.isdisjoint(keys) or not all(map(PLAIN_KEYS.__getitem__, keys)):
-            return False
-        if statuses and not keys.isdisjoint(("kestrel.tool_outcome", "tool.denied_by")):
+        if columns.odd or not all(map(self._ordinary.__getitem__, keys)):
             return False
         texts = "\n".join(columns.texts)
         return "\0" not in texts and all(p.leaves_alone(keys, texts, statuses) for p in self._policies)

@@ -54,7 +54,10 @@ def _bound_model_call(event: LlmEvent, repairs: Tally) -> None:
     if event.cost is not None and not 0 <= event.cost <= _MAX_COST:
         event.cost = None
         repairs["bad_cost"] += 1
-    if event.usage and not all(0 <= (n or 0) <= MAX_TOKENS for n in msgspec.structs.astuple(event.usage)):
+    if (usage := event.usage) and not all(
+        0 <= (count or 0) <= MAX_TOKENS
+        for count in (*msgspec.structs.astuple(usage), usage.prompt + usage.completion)
+    ):
         event.usage = None
         repairs["bad_token_count"] += 1
 
