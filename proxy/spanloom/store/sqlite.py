@@ -5,16 +5,17 @@ import fcntl
 import os
 import sqlite3
 import threading
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from spanloom.errors import Unavailable, UserError
-from spanloom.store import migrations
+from spanloom.store import migrations, reserve
 from spanloom.store.database import Database, Row, T, Transaction
+from spanloom.store.sqlite_checks import beside, damage, look, size_of
 
 FILE_NAME = "spanloom.db"
 DIALECT = {
@@ -26,15 +27,26 @@ DIALECT = {
     "iso_close": " / 1000000 / 1e3, 'unixepoch')",
     "json_rows": "json_group_array",
     "json_row": "json_array",
+    "like_any_case": "LIKE",
 }
 # Statements come in a few sizes, so that they are prepared once and then found in the cache.
 _CHUNKS = (256, 32, 4, 1)
-_PASSING = {sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR}
+_BUSY = {sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED}
+_DISK = {sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY}
+_DAMAGE = {sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB}
+_PAGE = 4096
+_SMALL_WAL = 2**20
+# Milliseconds to wait for another process's lock. A proxy waits on its event loop.
+_COMMAND_WAIT, _PROXY_WAIT, _BRIEF_WAIT = 30_000, 2000, 50
 
 
 @lru_cache(maxsize=512)
 def _values(width: int, count: int) -> str:
     return "VALUES " + ",".join(["(" + ",".join("?" * width) + ")"] * count)
+
+
+def _code(error: Exception) -> int:
+    return int(getattr(error, "sqlite_errorcode", 0)) & 0xFF
 
 
 class _Transaction(Transaction):
@@ -81,16 +93,26 @@ class Sqlite(Database):
         """A serving process creates the store and has it to itself; commands may open it beside one."""
         self.path = folder.expanduser().absolute() / FILE_NAME
         self.location = str(self.path)
+        self._wal = beside(self.path, "-wal")
         self._open = ExitStack()
         self._readers = threading.local()
         self._pool = ThreadPoolExecutor(4, "store-read")
+        self._reserve = reserve.Reserve(self.path.parent)
+        self._open.callback(self._reserve.release)
+        self._patience = _PROXY_WAIT if serving else _COMMAND_WAIT
+        self._locked_out = False
+        self._disk_failed = False
+        self._broken = ""  # once a write has met damage, no other is tried
+        self._changes = 0  # as `give_back` last saw them
+        self._shrinking = False
         try:
             if serving:
                 self._claim()
-            elif not self.path.exists():
-                raise UserError(f"there is no store at {self.path}. `spanloom serve` creates it.")
-            self._writer = self._connect()
-            self._prepare()
+            if not self.path.exists() and not size_of(self._wal):
+                if not serving:
+                    raise UserError(f"there is no store at {self.path}. `spanloom serve` creates it.")
+                self._create()
+            self._prepare(self._inspect(), serving)
         except BaseException as error:
             self.close()
             if isinstance(error, OSError | sqlite3.OperationalError | Unavailable):
@@ -116,42 +138,80 @@ class Sqlite(Database):
                 f"another Spanloom process is serving from {self.path}. Stop it, or give this one its own "
                 "service.storage.path. Replicas can share only PostgreSQL."
             ) from None
-        if not self.path.exists():
-            self.path.touch(0o600)  # SQLite gives its -wal and -shm files the same mode
+
+    def _create(self) -> None:
+        """It gets its name only when whole, so an empty file under that name is always damage."""
+        draft = self.path.with_suffix(".new")
+        draft.unlink(missing_ok=True)
+        draft.touch(0o600)  # SQLite gives its -wal and -shm files the same mode
+        with closing(sqlite3.connect(draft, isolation_level=None)) as connection:
+            connection.executescript(
+                f"PRAGMA page_size = {_PAGE}; PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = MEMORY"
+            )
+            with connection:
+                connection.execute("BEGIN")
+                migrations.upgrade(_Transaction(connection), 0, DIALECT)
+            connection.execute("PRAGMA journal_mode = WAL")
+        draft.rename(self.path)  # SQLite syncs the folder when it first syncs the WAL
+
+    def _inspect(self) -> int:
+        """The format's version. A store that is refused keeps every byte."""
+        if damage(self.path) and (cause := damage(self.path)):
+            raise self._damaged(cause)
+        with closing(look(self.path)) as connection:
+            try:
+                version = migrations.stored_version(_Transaction(connection))
+            except (IndexError, ValueError, sqlite3.OperationalError) as error:
+                if _code(error) > sqlite3.SQLITE_ERROR:
+                    raise
+                raise self._damaged("it is not a Spanloom store, or its header was changed") from None
+        migrations.refuse_newer(version, self.location)
+        return version
 
     def _connect(self) -> sqlite3.Connection:
         connection = sqlite3.connect(
-            self.path, timeout=10, isolation_level=None, check_same_thread=False, cached_statements=512
-        )
+            self.path, self._patience / 1000, isolation_level=None, check_same_thread=False,
+            cached_statements=512,
+        )  # fmt: skip
         self._open.callback(connection.close)
         return connection
 
-    def _prepare(self) -> None:
-        tx = _Transaction(self._writer)
-        tables = {name for (name,) in tx.query("SELECT name FROM sqlite_master")}
-        if tables and "settings" not in tables:
-            raise self._damaged("it is not a Spanloom store")
-        version = migrations.stored_version(tx) if tables else 0
-        migrations.refuse_newer(version, self.location)
-        if not tables:
-            tx.execute("PRAGMA auto_vacuum = INCREMENTAL")
-        for pragma in (
-            "journal_mode = WAL",
-            "synchronous = FULL",
-            "cache_size = -16000",
-            "temp_store = MEMORY",
-        ):
-            tx.query(f"PRAGMA {pragma}")
-        tx.query("PRAGMA wal_autocheckpoint = 8000")
+    def _prepare(self, version: int, serving: bool) -> None:
+        for suffix in ("", "-wal", "-shm") if serving else ():
+            with suppress(FileNotFoundError, PermissionError):
+                beside(self.path, suffix).chmod(0o600)  # a restored copy may be open to all
+        self._writer = self._connect()
+        self._pragma("journal_mode = WAL")
+        self._pragma("synchronous = FULL")
+        self._pragma("cache_size = -16000")
+        self._pragma("temp_store = MEMORY")
+        self._pragma("secure_delete = FAST")  # `scrub` does the rest; zeroing free pages would fill the WAL
+        self._limit_wal(reserve.LARGEST)
         if version < migrations.VERSION:
-            self.write_now(lambda tx: migrations.upgrade(tx, version, DIALECT))
+            self.write_now(lambda tx: migrations.upgrade(tx, migrations.stored_version(tx), DIALECT))
+
+    def _pragma(self, text: str) -> int:
+        row = self._writer.execute(f"PRAGMA {text}").fetchone()
+        return row[0] if row and isinstance(row[0], int) else 0
+
+    def _limit_wal(self, reserved: int) -> None:
+        """A checkpoint may grow the file by the whole WAL, and that must fit in the reserve."""
+        self._pragma(f"wal_autocheckpoint = {reserved // 2 // _PAGE}")
+        self._pragma(f"journal_size_limit = {reserved}")
 
     def write_now(self, work: Callable[[Transaction], T]) -> T:
-        return self._run(self._writer, "BEGIN IMMEDIATE", work)
+        if self._broken:
+            raise Unavailable(self._broken, 30)
+        result = self._run(self._writer, "BEGIN IMMEDIATE", work)
+        if self._locked_out:
+            self._locked_out = False
+            self._pragma(f"busy_timeout = {self._patience}")
+        return result
 
     def read_now(self, work: Callable[[Transaction], T]) -> T:
         if not hasattr(self._readers, "connection"):
-            self._readers.connection = self._connect()
+            with self._explained(writing=False):
+                self._readers.connection = self._connect()
         return self._run(self._readers.connection, "BEGIN", work)
 
     def _run(self, connection: sqlite3.Connection, begin: str, work: Callable[[Transaction], T]) -> T:
@@ -159,13 +219,80 @@ class Sqlite(Database):
             with connection:  # commits, or rolls back
                 connection.execute(begin)
                 return work(_Transaction(connection))
+        except sqlite3.DatabaseError:
+            with self._explained(writing=connection is self._writer):
+                raise
+
+    @contextmanager
+    def _explained(self, writing: bool = True) -> Iterator[None]:
+        try:
+            yield
         except sqlite3.DatabaseError as error:
-            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-            if code in _PASSING:
-                raise Unavailable(f"the store {self.path} cannot be used now: {error}", 5) from error
-            if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
-                raise Unavailable(str(self._damaged(str(error))), 30) from error
-            raise
+            code = _code(error)
+            if code in _DAMAGE:
+                message = str(self._damaged(str(error)))
+                self._broken = message if writing else self._broken
+                raise Unavailable(message, 30) from error
+            if code not in _BUSY | _DISK:
+                raise
+            if writing and code in _DISK:
+                self._disk_failed = True
+            elif writing:  # whoever holds the lock is not brief, and waiting again would only stall the loop
+                self._locked_out = True
+                self._pragma(f"busy_timeout = {_BRIEF_WAIT}")
+            raise Unavailable(f"the store {self.path} cannot be used now: {error}", 5) from error
+
+    def has_room(self) -> bool:
+        was_held, size = self._reserve.held, self._reserve.size
+        try:
+            if self._disk_failed:
+                self._reserve.release()
+                with self._explained():
+                    if not self._empty_wal(_BRIEF_WAIT):
+                        return False
+                self._disk_failed = False
+            held = self._reserve.hold()
+        except (Unavailable, OSError):
+            return False
+        if not was_held or size != self._reserve.size:
+            self._limit_wal(self._reserve.size)
+        return held
+
+    def give_back(self) -> bool:
+        if self._broken or self._locked_out:
+            return False
+        with self._explained():
+            free, pages = self._pragma("freelist_count"), self._pragma("page_count")
+            idle, self._changes = self._changes == self._writer.total_changes, self._writer.total_changes
+            needed = idle or not self._reserve.held
+            # Under load, a few free pages are soon used again.
+            if free and (needed or self._shrinking or free > pages // 4) and self._pragma("auto_vacuum"):
+                self._shrinking = True
+                step = min(512, self._reserve.size // 16 // _PAGE)
+                self._writer.executescript(f"PRAGMA incremental_vacuum({step})")
+                return True
+            # Readers that overlap without a pause keep the WAL from starting over.
+            largest = _SMALL_WAL if idle else 2 * reserve.LARGEST
+            if self._shrinking or size_of(self._wal) > (largest if self._reserve.held else 0):
+                self._empty_wal(_BRIEF_WAIT)
+            self._shrinking = False
+        return False
+
+    def scrub(self) -> str:
+        """Only a rewrite is sure: SQLite leaves copies of the rows that it moves, even with secure_delete."""
+        with self._explained():
+            self._pragma("temp_store = FILE")
+            self._writer.execute("VACUUM")
+            if not self._empty_wal(_COMMAND_WAIT):
+                raise Unavailable(f"another program is in the middle of reading {self.path}")
+        return ""
+
+    def _empty_wal(self, wait: int) -> bool:
+        self._pragma(f"busy_timeout = {wait}")
+        try:
+            return not self._pragma("wal_checkpoint(TRUNCATE)")
+        finally:
+            self._pragma(f"busy_timeout = {_BRIEF_WAIT if self._locked_out else self._patience}")
 
     async def write(self, work: Callable[[Transaction], T]) -> T:
         # On the loop's own thread: requests that arrive meanwhile wait in their sockets and share the next
