@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, NamedTuple
 from spanloom.history import costs, measures, stops
 from spanloom.history.answers import Page, SessionDetail, SessionItem, SessionStatus, Stop, ToolCounts
 from spanloom.history.asking import BadQuestion, NotFound, PagedFilters, Signed, Whole, cursor_of, place_of
-from spanloom.history.sql import Where, fetch, ms, numbers
+from spanloom.history.sql import Where, fetch, ms, numbers, spelling
 from spanloom.history.sums import spend
 from spanloom.store.database import Transaction
 from spanloom_processors.options import about
@@ -24,6 +24,7 @@ _SORTS: dict[Sort, str] = {
     "failures": "tool_failures + llm_failures",
     "turns": "turns",
 }
+_SEARCHED = ("session_id", "project", "agent", "user_name")
 _COLUMNS = [
     *("session_no", "session_id", "project", "agent", "user_name", "status", "start_time", "last_time"),
     *("turns", "subagents", "reason", "time"),
@@ -89,10 +90,9 @@ def listing(tx: Transaction, tenant: str, question: SessionsQuestion) -> Page[Se
         runs = "SELECT session_no FROM units WHERE kind = 'agent' AND tenant = ? AND name = ?"
         where.add(f"session_no IN ({runs})", tenant, question.subagent)
     if search := question.search.strip():
-        text = "LOWER(session_id || ' ' || project || ' ' || agent || ' ' || user_name)"
-        where.add(
-            f"{text} LIKE LOWER(?) ESCAPE '!'", f"%{re.sub('[%_!]', lambda sign: '!' + sign[0], search)}%"
-        )
+        like, pattern = spelling(tx).like_any_case, "%" + re.sub("([%_!])", r"!\1", search) + "%"
+        found = " OR ".join(f"{column} {like} ? ESCAPE '!'" for column in _SEARCHED)
+        where.add(f"({found})", *[pattern] * len(_SEARCHED))
     if place := place_of(question.cursor, tuple[str, Signed, Whole]):
         if place[0] != f"{question.sort} {order}":
             raise BadQuestion("`cursor` belongs to another `sort` or `order`")

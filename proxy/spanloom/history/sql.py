@@ -3,13 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
 from spanloom.store.database import Transaction
 
-_spellings: dict[type[Transaction], tuple[str, str]] = {}
+
+class Spelling(NamedTuple):
+    json_rows: str
+    json_row: str
+    like_any_case: str
+
+
+_spellings: dict[type[Transaction], Spelling] = {}
+
+
+def spelling(tx: Transaction) -> Spelling:
+    if type(tx) not in _spellings:
+        _spellings[type(tx)] = Spelling(*tx.query(f"SELECT {', '.join(Spelling._fields)} FROM spelling")[0])
+    return _spellings[type(tx)]
 
 
 class Where:
@@ -38,9 +51,7 @@ def fetch(
     They travel as one JSON value. Python's sqlite3 gives up the GIL at every row, and beside a busy event
     loop each row could then wait milliseconds to get it back.
     """
-    if type(tx) not in _spellings:
-        _spellings[type(tx)] = tx.query("SELECT json_rows, json_row FROM json_spelling")[0]
-    rows, row = _spellings[type(tx)]
+    rows, row, _ = spelling(tx)
     names = ", ".join(f"c{index}" for index in range(len(columns)))
     [(text,)] = tx.query(
         f"WITH found({names}) AS (SELECT {', '.join(columns)} {rest}) "

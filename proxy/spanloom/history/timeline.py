@@ -24,7 +24,7 @@ _BAR = [
 class TimelineQuestion(Filters, kw_only=True):
     limit: Annotated[
         int, Meta(description="How many spans a page covers, before filters.", ge=1, le=20_000)
-    ] = 10_000
+    ] = 5000
     cursor: Cursor = ""
 
 

@@ -191,8 +191,9 @@ CREATE TABLE tool_rollups (
 ) {without_rowid};
 CREATE INDEX tool_rollups_emptied ON tool_rollups (level) WHERE tool_calls = 0;
 
--- How this database spells "rows as one JSON array". See history/sql.py.
-CREATE VIEW json_spelling AS SELECT '{json_rows}' AS json_rows, '{json_row}' AS json_row;
+-- How this database spells the few words of history's queries that differ. See history/sql.py.
+CREATE VIEW spelling AS SELECT
+    '{json_rows}' AS json_rows, '{json_row}' AS json_row, '{like_any_case}' AS like_any_case;
 
 -- The three views for plain SQL. Content that is absent or withheld reads as NULL.
 CREATE VIEW tool_calls AS SELECT
