@@ -109,15 +109,22 @@ def intake_rows():
         "lifecycle spans, adapter included": lambda n: tool_span(chance),
     }
     for name, make in cases.items():
-        yield _split_row(f"Intake, 512 {name}", [make(n) for n in range(BATCH)])
-    yield _split_row("Intake, one plain span", [plain_span(chance)])
-    yield _split_row("Intake, one lifecycle span", [tool_span(chance)])
+        # Enough plain spans that their ids are new to the cycle guard each time round.
+        requests = 100 if name == "plain spans" else 1
+        yield _split_row(f"Intake, 512 {name}", [[make(n) for n in range(BATCH)] for _ in range(requests)])
+    yield _split_row("Intake, one plain span", [[plain_span(chance)]])
+    yield _split_row("Intake, one lifecycle span", [[tool_span(chance)]])
 
 
-def _split_row(work, items):
-    intake, (signal, body) = Rig().intake, request(items, RESOURCE)
-    spent = cpu_seconds(lambda: intake.split(signal, body, "default", NOW))
-    return Row(work, spent / len(items) * 1e6, "µs an item", lower_is_better=True)
+def _split_row(work, batches):
+    intake, requests = Rig().intake, [request(items, RESOURCE) for items in batches]
+
+    def split_all():
+        for signal, body in requests:
+            intake.split(signal, body, "default", NOW)
+
+    spent = cpu_seconds(split_all) / sum(map(len, batches))
+    return Row(work, spent * 1e6, "µs an item", lower_is_better=True)
 
 
 def policy_rows():

@@ -1,48 +1,15 @@
-"""The policy on items that are forwarded: spans, log records and metrics, changed in place."""
+"""The policy on items that are forwarded: every place in a span, log record or metric that can hold text."""
 
-from collections.abc import Iterable, Mapping
-from typing import Any, Final
+from collections.abc import Mapping
+from typing import Any
 
-import msgspec
-
-from spanloom_processors.content_policy import conversation
-from spanloom_processors.content_policy.families import DETAILS_EVENT, EVENTS, Family, Form
-from spanloom_processors.content_policy.keys import Keys
-from spanloom_processors.content_policy.rules import (
-    CONTENT,
-    ERRORS,
-    MAX_ID_CHARS,
-    MAX_NAME_CHARS,
-    NEVER,
-    OTHER,
-    TOOL_IO,
-    Rules,
-    cut,
-)
-from spanloom_processors.content_policy.secrets import MASKED, Masker, names_secret
-from spanloom_processors.content_policy.values import plain
-from spanloom_processors.events import WITHHELD
-
-OUTCOME_KEY: Final = "kestrel.tool_outcome"
-DENIED_BY_KEY: Final = "tool.denied_by"
-_TOOL_KINDS: Final = ("tool", "execute_tool")
-_KIND_KEYS: Final = ("openinference.span.kind", "gen_ai.operation.name", "traceloop.span.kind")
-_FIGURES: Final = ("int_value", "double_value", "bool_value")
-_NESTED: Final = ("array_value", "kvlist_value")
+from spanloom_processors.content_policy.attributes import AttributeScrubber
+from spanloom_processors.content_policy.families import EVENTS, Family, Form
+from spanloom_processors.content_policy.rules import MAX_NAME_CHARS, OTHER
 
 
-class Scrubber:
-    """Applies one sender's rules. `changed` turns true once it has altered anything."""
-
-    def __init__(self, rules: Rules, masker: Masker, keys: Keys) -> None:
-        self.rules = rules
-        self.changed = False
-        self._masker = masker
-        self._keys = keys
-        self._facts: Mapping[str, Any] = {}
-
+class Scrubber(AttributeScrubber):
     def item(self, signal: str, item: Any, attributes: Mapping[str, Any]) -> None:
-        """`attributes` are the item's own, as they came."""
         self._facts = attributes
         {"traces": self._span, "logs": self._log, "metrics": self._metric}[signal](item)
 
@@ -89,141 +56,8 @@ class Scrubber:
                 for exemplar in getattr(point, "exemplars", ()):
                     self._attributes(exemplar.filtered_attributes)
 
-    def _set(self, message: Any, field: str, value: str | bytes) -> None:
-        if getattr(message, field) != value:
-            setattr(message, field, value)
-            self.changed = True
-
     def _names(self, message: Any, *fields: str) -> None:
         limit = max(self.rules.max_chars, MAX_NAME_CHARS)
         for field in fields:
             if text := getattr(message, field):
                 self._set(message, field, self.rules.clean(text, limit))
-
-    def _attributes(self, pairs: Any, event: str = "", nested: bool = False) -> None:
-        """In an event that exists to carry content, every unknown key is taken to hold some."""
-        carried = EVENTS.get(event, 0) if event != DETAILS_EVENT else 0
-        unwanted = []
-        for index, pair in self._doubtful(pairs[:], carried):
-            key = pair.key
-            shown, family = self._keys.shown[key], self._keys.family[key]
-            if family.needs == OTHER:
-                if nested:
-                    family = Family(0, family.form)
-                elif carried:
-                    needs = carried | conversation.PARTS.get(key.rpartition(".")[2], 0)
-                    form = Form.SECRET if family.form is Form.SECRET else Form.MESSAGES
-                    family = Family(needs, form, may_be_figure=True)
-                elif OTHER & self.rules.dropped:
-                    unwanted.append(index)
-                    continue
-            if shown != key:
-                self._set(pair, "key", shown)
-            self._value(pair.value, family)
-        for index in reversed(unwanted):
-            del pairs[index]
-            self.changed = True
-
-    def _doubtful(self, pairs: list[Any], carried: int) -> Iterable[tuple[int, Any]]:
-        """Leaves out numbers and short texts without a secret, where their keys are harmless."""
-        if carried:
-            return enumerate(pairs)
-        harmless, limit, kinds_in = self._keys.harmless, self.rules.max_chars, self._masker.kinds_in
-        doubtful, texts = [], {}
-        for index, pair in enumerate(pairs):
-            if harmless[pair.key]:
-                value = pair.value
-                if 0 < len(text := value.string_value) <= limit:
-                    texts[index] = text
-                    continue
-                if value.int_value or value.double_value:
-                    continue
-            doubtful.append(index)
-        if texts and kinds_in("\n".join(texts.values()).encode()):
-            doubtful = sorted(doubtful + [index for index, text in texts.items() if kinds_in(text.encode())])
-        return [(index, pairs[index]) for index in doubtful]
-
-    def _value(self, value: Any, family: Family) -> None:
-        rules, needs, form = self.rules, family.needs, family.form
-        if needs & ~OTHER:
-            needs, form = self._in_context(family)
-        text = value.string_value
-        kind = "string_value" if text else value.WhichOneof("value")
-        if kind is None or (kind == "string_value" and not text):
-            return
-        if needs & rules.dropped and not (family.may_be_figure and kind in _FIGURES):
-            self._set(value, "string_value", WITHHELD)
-            return
-        limit = rules.max_chars
-        if form is Form.ERROR or form is Form.RESULT:
-            limit = rules.max_error if form is Form.ERROR else rules.max_result
-        elif form is Form.NAME or form is Form.ID:
-            limit = max(limit, MAX_ID_CHARS)
-        if text:
-            if (cleaned := self._text(text, form, limit)) != text:
-                value.string_value, self.changed = cleaned, True
-        elif kind == "bytes_value":
-            data = MASKED.encode() if form is Form.SECRET else self._masker.mask_bytes(value.bytes_value)
-            if len(data) > limit:  # as text, so that it can say that it was cut
-                shown = data.decode(errors="backslashreplace")
-                self._set(value, "string_value", cut(shown, limit, len(value.bytes_value)))
-            else:
-                self._set(value, "bytes_value", data)
-        elif kind in _NESTED:
-            self._nested(value, kind, form, limit)
-
-    def _text(self, text: str, form: Form, limit: int) -> str:
-        if form is Form.SECRET:
-            return MASKED
-        if form is Form.ID and len(text) <= limit:
-            return text
-        if form is Form.MESSAGES:
-            return conversation.apply(self.rules, text, 0, limit)
-        return self.rules.clean(text, limit)
-
-    def _nested(self, value: Any, kind: str, form: Form, limit: int) -> None:
-        if form is Form.RESULT or (form is Form.MESSAGES and self.rules.dropped & CONTENT):
-            # What must be cut or sifted as a whole goes on as JSON text.
-            text = msgspec.json.encode(plain(value)).decode()
-            if (cleaned := self._text(text, form, limit)) != text:
-                self._set(value, "string_value", cleaned)
-                return
-        if kind == "kvlist_value":
-            if form is Form.SECRET:
-                self._set(value, "string_value", MASKED)
-            else:
-                self._attributes(value.kvlist_value.values, nested=True)
-            return
-        family, after_flag = Family(0, Form.TEXT if form is Form.ID else form), False
-        for element in value.array_value.values[:]:
-            if element.double_value:  # vectors are long
-                continue
-            text = element.string_value
-            self._value(element, Family(0, Form.SECRET) if after_flag else family)
-            after_flag = text.startswith("--") and len(text) <= MAX_NAME_CHARS and names_secret(text)
-
-    def _in_context(self, family: Family) -> tuple[int, Form]:
-        needs, form = family.needs, family.form
-        if form is Form.INPUT or form is Form.OUTPUT:
-            kind = self._kind()
-            if kind in _TOOL_KINDS or (
-                form is Form.OUTPUT and kind in ("retriever", "reranker", "retrieval")
-            ):
-                return TOOL_IO, Form.TEXT if form is Form.INPUT else Form.RESULT
-            return needs, Form.MESSAGES
-        if needs == ERRORS:
-            return self._error_needs(), form
-        if family.role_key:
-            needs |= conversation.ROLES.get(str(self._facts.get(family.role_key)).lower(), 0)
-        return needs, form
-
-    def _kind(self) -> str:
-        for key in _KIND_KEYS:
-            if key in self._facts:
-                return str(self._facts[key]).lower()
-        return "tool" if "tool.name" in self._facts or "gen_ai.tool.name" in self._facts else ""
-
-    def _error_needs(self) -> int:
-        """A refusal's text repeats the command that was refused."""
-        refused = self._facts.get(OUTCOME_KEY) == "denied" or self._facts.get(DENIED_BY_KEY)
-        return NEVER if refused else ERRORS

@@ -4,9 +4,10 @@ from collections.abc import Collection, Mapping, Set
 from typing import Any
 
 from spanloom_processors.content_policy import conversation
+from spanloom_processors.content_policy.attributes import DENIED_BY_KEY, OUTCOME_KEY
 from spanloom_processors.content_policy.families import EVENTS
 from spanloom_processors.content_policy.fingerprints import Fingerprinter
-from spanloom_processors.content_policy.forwarded import DENIED_BY_KEY, OUTCOME_KEY, Scrubber
+from spanloom_processors.content_policy.forwarded import Scrubber
 from spanloom_processors.content_policy.keys import Keys
 from spanloom_processors.content_policy.memo import Memo
 from spanloom_processors.content_policy.options import ContentPolicyOptions

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import Final
 
-REMEMBERED: Final = 50_000  # spans at least; twice as many at most
+REMEMBERED: Final = 20_000  # spans at least; twice as many at most
 _USUAL_DEPTH: Final = 24
 
 
