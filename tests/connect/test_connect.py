@@ -248,7 +248,7 @@ def test_gemini_keeps_reading_the_env_file_at_home(spanloom, write, home, tmp_pa
 def test_claude_code_keeps_the_shells_certificates(spanloom, read, tmp_path, monkeypatch):
     monkeypatch.setenv("NODE_EXTRA_CA_CERTS", "/etc/company.pem")
     printed = spanloom("connect", "claude-code", "--endpoint", URL, "--ca-file", issue(tmp_path / "tls").ca)
-    assert "to /etc/company.pem" in printed and "NODE_EXTRA_CA_CERTS" not in read(CLAUDE)["env"]
+    assert "is /etc/company.pem" in printed and "NODE_EXTRA_CA_CERTS" not in read(CLAUDE)["env"]
 
 
 def test_codex_users_hear_of_trust_until_they_give_it(spanloom, home):

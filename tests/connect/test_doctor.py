@@ -41,8 +41,8 @@ def test_a_sound_path(spanloom, start_proxy, sink):
     links = [line.split()[1] for line in printed.splitlines() if line.startswith("ok")]
     assert links == ["settings", "hook"] * 3 + ["proxy", "store", "spool", "exporter", "probe"]
     [probe] = sink.spans
-    assert probe.name == "spanloom doctor probe" and "Every link works" in printed
-    assert "trust" in printed
+    assert probe.name == "spanloom doctor probe"
+    assert "trust them" in printed and "see the notes" in printed
     assert proxy.api("/api/sessions")["items"] == [] and proxy.api("/api/health")["drops"] == {}
 
 

@@ -25,22 +25,26 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     try:
-        targets = _targets(args)
+        targets, more_to_do = _targets(args)
         complete = [_check_path(target, args) for target in targets]
     except Broken as broken:
         say("BROKEN", broken.link, broken.cause)
         say("", "fix:", broken.fix)
         return 1
     spool.note_others(targets)
-    print("\nEvery link works." if all(complete) else "\nNothing is broken, as far as could be checked.")
+    if all(complete) and not more_to_do:
+        print("\nEvery link works.")
+    else:
+        print("\nNothing that could be checked is broken; see the notes and skipped links above.")
     return 0
 
 
-def _targets(args: argparse.Namespace) -> list[Target]:
-    """Checks the agents, and returns each distinct way to a proxy."""
-    found = []
+def _targets(args: argparse.Namespace) -> tuple[list[Target], bool]:
+    """Checks the agents, and returns each distinct way to a proxy, and whether a note asks for something."""
+    found, more_to_do = [], False
     for each in [AGENTS[args.agent]] if args.agent else wiring.connected():
-        earlier = agent.check_settings(each)
+        earlier, noted = agent.check_settings(each)
+        more_to_do |= noted
         agent.check_hook(each, earlier)
         if args.endpoint and not earlier.link.leads_to(args.endpoint):
             say("note", "", f"That is not {links.endpoint(args.endpoint)}, which is checked below.")
@@ -56,7 +60,7 @@ def _targets(args: argparse.Namespace) -> list[Target]:
         target = Target.configured(link.endpoint, token_file=token_file or "", ca_file=ca_file or "")
         assert target is not None
         targets[Spool.of(target).folder] = target
-    return list(targets.values())
+    return list(targets.values()), more_to_do
 
 
 def _check_path(target: Target, args: argparse.Namespace) -> bool:

@@ -89,4 +89,4 @@ class ClaudeCode(Agent):
     def advice(self, settings: Settings, link: Link, new_hooks: bool) -> Iterator[str]:
         bundle = table(settings[FILE].get("env")).get(EXTRA_CA) or os.environ.get(EXTRA_CA)
         if link.ca_file and bundle and bundle != link.ca_file:
-            yield f"For token counts, add {link.ca_file} to {bundle}, which your {EXTRA_CA} names."
+            yield f"Your {EXTRA_CA} is {bundle}. For token counts, its file must also hold {link.ca_file}."

@@ -10,8 +10,8 @@ from spanloom.emit import hook
 from spanloom.errors import UserError
 
 
-def check_settings(agent: Agent) -> Receipt:
-    """They are right if connecting again would change nothing."""
+def check_settings(agent: Agent) -> tuple[Receipt, bool]:
+    """They are right if connecting again would change nothing. Also tells whether the user has more to do."""
     try:
         earlier = receipt.load(agent.folder())
         if earlier is None:
@@ -33,7 +33,7 @@ def check_settings(agent: Agent) -> Receipt:
     say("ok", "settings", f"{agent.title} is connected to {earlier.link.endpoint}")
     for note in (*plan.notes, *plan.advice):
         say("note", "", note)
-    return earlier
+    return earlier, bool(plan.advice or plan.telemetry_left)
 
 
 def check_hook(agent: Agent, earlier: Receipt) -> None:

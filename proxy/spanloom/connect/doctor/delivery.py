@@ -28,7 +28,7 @@ def check_exporters(before: Health) -> None:
     for exporter in before.exporters:
         _check(exporter)
         backlog = f"a backlog of {exporter.backlog:,}" if exporter.backlog else "no backlog"
-        say("ok", "exporter", f"{_named(exporter)} reports no error, and {backlog}")
+        say("ok", "exporter", f"{_named(exporter)} has no error so far, and {backlog}")
         if exporter.set_aside:
             say(
                 "note",
