@@ -138,7 +138,8 @@ class Sessions:
         tx.query_each("DELETE FROM session_state WHERE session_no IN (SELECT a FROM wanted)", folded)
         tx.insert("session_state", "session_no, version, whole, data", rows)
         tx.query_each(
-            "UPDATE session_heads SET due = NULLIF(b, 0) FROM wanted WHERE session_no = a", deadlines
+            "UPDATE session_heads SET due = NULLIF(b, 0), closed = NULL FROM wanted WHERE session_no = a",
+            deadlines,
         )
         if len(self._cache) > CACHED:
             self.forget(list(self._cache)[: CACHED // 10 + len(self._cache) - CACHED])

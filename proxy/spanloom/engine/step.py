@@ -18,6 +18,7 @@ from spanloom_processors.records import Absorbed, Activity, Alert, Dropped, Open
 from spanloom_processors.stitch.calls import call_key
 
 _TICK = [Tick()]
+_REPLACE = "(name) DO UPDATE SET value = excluded.value"
 _UNITS = frozenset({*get_args(Sealed), Opened})
 _TOMBSTONES = (
     "SELECT a, b, turn_key, turn_number FROM wanted CROSS JOIN units WHERE session_no = a AND key = b "
@@ -52,6 +53,7 @@ class Done:
     streams: set[str] = field(default_factory=set)
     drops: Counter[str] = field(default_factory=Counter)
     refused: list[Refused] = field(default_factory=list)
+    logged: int = 0  # bytes
 
 
 class Stepper:
@@ -74,7 +76,10 @@ class Stepper:
         self._loaded = []
         if work.events or work.due:
             entries += self._stitch(tx, work, now, done)
+        elif not entries:  # a probe, which shows nothing unless it writes
+            tx.insert("settings", "name, value", [("probe", str(now))], _REPLACE)
         log.append(tx, entries, now)
+        done.logged = sum([len(entry.payload) for entry in entries])
         done.streams = {entry.stream for entry in entries}
         return done
 

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from spanloom.config.model import Config
 from spanloom.counters import Counters
 from spanloom.engine.chain import Chain
+from spanloom.engine.gate import RETRY_AFTER, Gate
 from spanloom.engine.preview import open_work
 from spanloom.engine.sessions import Key
 from spanloom.engine.step import Done, Stepper, Work
@@ -58,7 +59,8 @@ class Engine:
         self._db, self._bell, self._leases, self._counters, self._clock = db, bell, leases, counters, clock
         self._chain = Chain(config, db.read_now(migrations.fingerprint_key))
         self.policies = self._chain.policies
-        self.trouble = ""
+        self.gate = Gate(db, config.service.storage.max_backlog)
+        self._failure = ""  # of the last commit
         pipeline = self._chain.pipeline
         exported = bool(pipeline and config.service.pipelines[pipeline].exporters)
         self._stepper = Stepper(self._chain, exported, db.shared)
@@ -70,6 +72,11 @@ class Engine:
         self._counted = clock()
         # What senders could not deliver while we were away must land before anything is given up on.
         self._hold_until = clock() + self._settle if self._stepper.open_sessions else 0
+
+    @property
+    def trouble(self) -> str:
+        """Why new data cannot be stored now, or ""."""
+        return self.gate.closed or self._failure
 
     async def open_sessions(self) -> int:
         return await self._db.read(_count_open)
@@ -87,9 +94,8 @@ class Engine:
         tasks = [
             asyncio.create_task(self._write_forever()),
             asyncio.create_task(asyncio.to_thread(self.warm)),
+            asyncio.create_task(self._tick_forever()),
         ]
-        if self._chain.pipeline:
-            tasks.append(asyncio.create_task(self._tick_forever()))
         try:
             yield
         finally:
@@ -136,7 +142,7 @@ class Engine:
                 else:
                     work.events[key] = [event]
         try:
-            refused = {id(refusal.event): refusal.message for refusal in await self._commit(work)}
+            refused = {id(refusal.event): refusal.message for refusal in await self._admit(work)}
         except Unavailable as error:
             for request in requests:
                 if not request.answer.done():
@@ -146,6 +152,20 @@ class Engine:
             if not request.answer.done():  # else its sender has gone
                 messages = [refused[id(e)] for e in request.events if id(e) in refused] if refused else []
                 request.answer.set_result(messages)
+
+    async def _admit(self, work: Work) -> list[Refused]:
+        gate = self.gate
+        if gate.allowance <= 0 and not gate.closed:
+            await gate.review()
+        if not gate.closed:
+            try:
+                return await self._commit(work)
+            except Unavailable:
+                if not self._db.shared:  # it may be the disk
+                    await gate.review()
+                if not gate.closed:
+                    raise
+        raise Unavailable(gate.closed, RETRY_AFTER)
 
     async def _commit(self, work: Work) -> list[Refused]:
         """A bug costs only what set it off: the work is halved until that stands alone."""
@@ -166,14 +186,18 @@ class Engine:
         return [refusal for half in halves for refusal in await self._commit(half)]
 
     def _note_trouble(self, error: Unavailable) -> None:
-        if not self.trouble:
+        if not self._failure:
             _log.error("%s", error)
-        self.trouble = str(error)
-        self._hold_until = self._clock() + error.retry_after * 10**9 + self._settle
+        self._failure = str(error)
+        self._hold_timers(error.retry_after)
+
+    def _hold_timers(self, retry_after: int) -> None:
+        self._hold_until = self._clock() + retry_after * 10**9 + self._settle
 
     def _account_for(self, done: Done) -> None:
-        if self.trouble:
-            self.trouble = ""
+        self.gate.allowance -= done.logged
+        if self._failure:
+            self._failure = ""
             _log.info("the store takes writes again")
         for stream in done.streams:
             self._bell.ring(stream)
@@ -202,14 +226,18 @@ class Engine:
         return [Refused(events[0], "processing_failed", message) for events in work.events.values()]
 
     async def _tick_forever(self) -> None:
-        period = min(0.5, max(0.02, self._settle / 1e10))
+        period = min(0.5, max(0.02, self._settle / 1e10)) if self._chain.pipeline else 0.5
         while True:
             await asyncio.sleep(period)
             try:
-                if self.trouble:  # a commit shows when it is over, also with no traffic
+                if self._failure and not self.gate.disk_full:
+                    await self.gate.review()
+                if self.gate.disk_full:  # what room is left is for delivering and deleting
+                    self._hold_timers(RETRY_AFTER)
+                elif self._failure:  # a commit shows when it is over, also with no traffic
                     async with self._turn:
                         await self._commit(Work())
-                elif await self._leases.holds("timers"):
+                elif self._chain.pipeline and await self._leases.holds("timers"):
                     await self.tick()
                 if self._clock() > self._counted + _RECOUNT:
                     self._counted = self._clock()
@@ -229,5 +257,7 @@ class Engine:
             async with self._turn:
                 for _ in range(len(self._queue)):  # what has arrived goes before what it might have changed
                     await self.write_queued()
+                if self.gate.disk_full:
+                    return
                 await self._commit(Work(due=due[at : at + _TICKED]))
             await asyncio.sleep(0)

@@ -65,5 +65,17 @@ class Database(ABC):
     async def read(self, work: Callable[[Transaction], T]) -> T:
         """`read_now` for the event loop."""
 
+    def has_room(self) -> bool:
+        """False while the disk is too full for new data. Small writes and deletions may still work."""
+        return True
+
+    def give_back(self) -> bool:
+        """One brief step of returning freed space to the system. True if there is more to do."""
+        return False
+
+    def scrub(self) -> str:
+        """Rid the files of what was deleted, however long it takes. Returns what is out of reach, if any."""
+        return "the database's own files, until it has vacuumed them, and its write-ahead log and standbys"
+
     @abstractmethod
     def close(self) -> None: ...

@@ -2,13 +2,41 @@
 
 from typing import Annotated
 
-from spanloom_processors.options import Options, about
+from msgspec import field
+
+from spanloom_processors.options import ByteSize, Duration, Options, about
+
+_DAY = 86400
+_GIB = 2**30
+
+
+class RetentionOptions(Options, frozen=True):
+    history_age: Annotated[
+        Duration, about("How long a session is kept once the proxy has closed it. 0: for ever.")
+    ] = Duration(365 * _DAY)
+    history_size: Annotated[
+        ByteSize, about("Past this, the sessions that closed longest ago are erased. 0: no limit.")
+    ] = ByteSize(10 * _GIB)
+    log_age: Annotated[
+        Duration, about("How long delivered data is kept for `spanloom resend`. 0: no limit by age.")
+    ] = Duration(7 * _DAY)
+    log_size: Annotated[ByteSize, about("Past this, the oldest delivered data goes. 0: no limit.")] = (
+        ByteSize(_GIB)
+    )
 
 
 class StorageOptions(Options, frozen=True):
     path: Annotated[str, about("Folder of the SQLite store. Empty: `store` in the user's state folder.")] = ""
     postgres: Annotated[str, about("A PostgreSQL URL, in place of `path`. Needs the extra `postgres`.")] = ""
+    max_backlog: Annotated[
+        ByteSize, about("Undelivered data that one exporter may hold. Past it, senders are told to retry.")
+    ] = ByteSize(10 * _GIB)
+    retention: Annotated[RetentionOptions, about("Never takes open sessions or undelivered data.")] = field(
+        default_factory=RetentionOptions
+    )
 
     def __post_init__(self) -> None:
         if self.path and self.postgres:
             raise ValueError("give either `path` or `postgres`, not both")
+        if not self.max_backlog:
+            raise ValueError("`max_backlog` must be above 0")

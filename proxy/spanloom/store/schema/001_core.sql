@@ -10,9 +10,15 @@ CREATE TABLE session_heads (
     tenant TEXT NOT NULL,
     session_id TEXT NOT NULL,
     due BIGINT, -- no later than its next deadline; NULL when nothing is open
+    closed BIGINT, -- when retention found it closed, on the proxy's clock; NULL until then
+    size BIGINT, -- of its history at that time, estimated
     UNIQUE (session_id, tenant)
 );
 CREATE INDEX session_heads_due ON session_heads (due) WHERE due IS NOT NULL;
+CREATE INDEX session_heads_closed ON session_heads (closed, size, due) WHERE due IS NULL;
+
+-- Sessions that are gone, but for rows too many to delete in one commit.
+CREATE TABLE erasing (session_no {row_key});
 
 -- The processors' state: a whole copy, then the changes of each commit since.
 CREATE TABLE session_state (
