@@ -1,7 +1,9 @@
 """The screen is only a short cut: with it or without it, a request must come out the same."""
 
+from functools import cache
 from unittest.mock import patch
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -38,52 +40,65 @@ POLICIES = [
     KEEP | {"overrides": [{"tenant": "default", "prompts": "drop", "max_chars": 140}]},
 ]
 
-# Each item has one oddity, or another would hide whether the screen saw it.
-texts = st.sampled_from(TEXTS)
-attributes = st.tuples(st.sampled_from(KEYS) | st.just("app"), st.sampled_from(VALUES) | st.just("ok")).map(
-    lambda pair: dict([pair])
-)
+ATTRIBUTES = [{key: "ok"} for key in KEYS] + [{"app": value} for value in VALUES]
 ODD_ITEMS = {
-    span: st.one_of(
-        attributes.map(span),
-        attributes.map(lambda own: span(own, status={"message": "no"})),
-        attributes.map(lambda own: span(events=[{"attributes": pairs(own)}])),
-        attributes.map(lambda own: span(links=[{"attributes": pairs(own)}])),
-        texts.map(lambda text: span(name=text)),
-        texts.map(lambda text: span(status={"message": text})),
-        texts.map(lambda text: span(events=[{"name": text, "attributes": pairs({"app": "ok"})}])),
-        st.sampled_from([b"", b"abc", bytes(8)]).map(lambda odd: span(span_id=odd)),
-        st.sampled_from([b"abc", bytes(8)]).map(lambda odd: span(parent_span_id=odd, end_time_unix_nano=0)),
-    ),
-    log: st.one_of(
-        attributes.map(lambda own: log(own, "ok")),
-        st.sampled_from(VALUES).map(lambda body: log(body=body)),
-        texts.map(lambda text: log(body="ok", event_name=text)),
-    ),
-    metric: attributes.map(metric) | texts.map(lambda text: metric({}, name=text)),
+    span: [
+        *(span(own) for own in ATTRIBUTES),
+        *(span(own, status={"message": "no"}) for own in ATTRIBUTES),
+        *(span(events=[{"attributes": pairs(own)}]) for own in ATTRIBUTES),
+        *(span(links=[{"attributes": pairs(own)}]) for own in ATTRIBUTES),
+        *(span(name=text) for text in TEXTS),
+        *(span(status={"message": text}) for text in TEXTS),
+        *(span(events=[{"name": text, "attributes": pairs({"app": "ok"})}]) for text in TEXTS),
+        *(span(**{field: odd}) for field in ("span_id", "parent_span_id") for odd in (b"abc", bytes(8))),
+        span({"kestrel.tool_outcome": "denied"}, status={"message": "no"}),
+        span(end_time_unix_nano=0),
+    ],
+    log: [
+        *(log(own, "ok") for own in ATTRIBUTES),
+        *(log(body=body) for body in VALUES),
+        *(log(body="ok", event_name=text) for text in TEXTS),
+    ],
+    metric: [*(metric(own) for own in ATTRIBUTES), *(metric({}, name=text) for text in TEXTS)],
 }
 
 
-@settings(derandomize=True, deadline=None, max_examples=600)
-@given(st.sampled_from(POLICIES), st.sampled_from([span, span, span, log, metric]), st.data())
-def test_the_screen_and_the_full_walk_agree(options, make, data):
-    items = [make({"app": "ok"}) for _ in range(data.draw(st.sampled_from([0, 1, 20])))]
-    resource = None
-    if items and data.draw(st.integers(0, 4)) == 0:
-        resource = data.draw(attributes)
-    else:
-        items.insert(data.draw(st.integers(0, len(items))), data.draw(ODD_ITEMS[make]))
+@cache
+def rig_for(policy):
+    return Rig(POLICIES[policy])
 
+
+def check_agreement(policy, items, resource=None):
     def outcome():
-        split = Rig(options).split(*items, resource=resource)
+        split = rig_for(policy).split(*items, resource=resource)
         return split.entries, repr(split.events), split.drops, split.repairs
 
     screened = outcome()
     with (
-        patch.object(Screen, "_clears", lambda self, merged: False),
+        patch.object(Screen, "_clears", lambda self, columns: False),
         patch.object(Scrubber, "_doubtful", lambda self, pairs, carried: enumerate(pairs)),
     ):
         assert screened == outcome()
+
+
+@pytest.mark.parametrize("policy", range(len(POLICIES)))
+@pytest.mark.parametrize("make", ODD_ITEMS)
+def test_they_agree_on_each_oddity_alone(make, policy):
+    """Alone, since a second one would hide whether the screen saw the first."""
+    for item in ODD_ITEMS[make]:
+        check_agreement(policy, [item, make({"app": "ok"})])
+    for resource in ATTRIBUTES:
+        check_agreement(policy, [make({"app": "ok"})], resource)
+
+
+@settings(derandomize=True, deadline=None, max_examples=200)
+@given(st.integers(0, len(POLICIES) - 1), st.sampled_from([span, span, log, metric]), st.data())
+def test_they_agree_on_any_mixture(policy, make, data):
+    attributes = st.dictionaries(st.sampled_from(KEYS), st.sampled_from(VALUES), max_size=3)
+    items = [make({"app": "ok"}) for _ in range(data.draw(st.sampled_from([1, 20, 140])))]
+    for odd in data.draw(st.lists(st.sampled_from(ODD_ITEMS[make]) | attributes.map(make), max_size=5)):
+        items.insert(data.draw(st.integers(0, len(items))), odd)
+    check_agreement(policy, items, data.draw(attributes))
 
 
 def test_one_dirty_span_is_walked_almost_alone():

@@ -6,6 +6,7 @@ from spanloom.otlp.signals import SIGNALS
 from spanloom.sources import observed
 from spanloom.sources.lifecycle import Lifecycle
 from spanloom_processors.events import WITHHELD, LlmEvent, ToolEvent, TurnStarted
+from spanloom_processors.processor import State
 from tests.intake.rig import (
     FORWARDING,
     KEEP,
@@ -150,3 +151,12 @@ def test_a_calls_total_of_tokens_is_bounded_too():
     counts = {"llm.token_count.prompt": 10**9, "llm.token_count.completion": 1}
     split = Rig().split(span({"session.id": "s"} | counts, name="lifecycle.llm.call"))
     assert (split.events[0].usage, split.repairs) == (None, {"bad_token_count": 1})
+
+
+def test_a_tool_span_with_no_parent_makes_no_prompt_of_its_arguments():
+    rig = Rig({"prompts": "keep", "responses": "keep"})
+    events = rig.split(
+        span({"openinference.span.kind": "TOOL", "input.value": "CANARY", "output.value": "CANARY"})
+    ).events
+    assert len(events) == 3
+    assert "CANARY" not in repr(rig.policies["traces"].process(State("default", ""), events, NOW))
