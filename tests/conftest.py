@@ -4,8 +4,10 @@ import pytest
 
 pytest.register_assert_rewrite("tests.support")
 
-from spanloom.store.sqlite import Sqlite  # noqa: E402
+from spanloom.store.opening import open_database  # noqa: E402
+from spanloom.store.options import StorageOptions  # noqa: E402
 from tests.support.loom import Loom  # noqa: E402
+from tests.support.postgres import Server  # noqa: E402
 from tests.support.proxy import Proxy  # noqa: E402
 from tests.support.sink import Sink  # noqa: E402
 
@@ -43,13 +45,34 @@ def start_proxy(tmp_path):
             proxy.kill()
 
 
+@pytest.fixture(scope="session")
+def postgres():
+    """A server for the tests that neither stop nor freeze it."""
+    with Server(fsync="off", wal_level="minimal", max_wal_senders=0, autovacuum="off") as server:
+        yield server
+
+
+def pytest_generate_tests(metafunc):
+    if metafunc.definition.get_closest_marker("both_databases") and "new_storage" in metafunc.fixturenames:
+        metafunc.parametrize("new_storage", ["sqlite", "postgres"], indirect=True)
+
+
 @pytest.fixture
-def new_database(tmp_path_factory):
-    """Makes an empty store each time that it is called."""
+def new_storage(request, tmp_path_factory):
+    """Gives `service.storage` for an empty store: SQLite, or each kind under the mark `both_databases`."""
+    if getattr(request, "param", "sqlite") == "sqlite":
+        return lambda: {"path": str(tmp_path_factory.mktemp("store"))}
+    server = request.getfixturevalue("postgres")
+    return lambda: {"postgres": server.new_schema()}
+
+
+@pytest.fixture
+def new_database(new_storage):
+    """Makes an empty store each time that it is called. Given a `service.storage`, it opens that."""
     opened = []
 
-    def make():
-        opened.append(Sqlite(tmp_path_factory.mktemp("store"), serving=True))
+    def make(storage=None):
+        opened.append(open_database(StorageOptions(**(storage or new_storage())), serving=True))
         return opened[-1]
 
     yield make

@@ -22,6 +22,8 @@ from spanloom.runtime import Runtime
 from spanloom.store.leases import Leases
 from spanloom.store.log import Bell
 from spanloom.store.opening import open_database
+from spanloom.upkeep import removed_exporters
+from spanloom.upkeep.keeper import keeping
 
 T = TypeVar("T")
 
@@ -37,7 +39,10 @@ async def running(config: Config) -> AsyncIterator[Runtime]:
         runtime = Runtime(
             config, db, bell, leases, counters, access, Engine(config, db, bell, leases, counters)
         )
+        stack.push_async_callback(leases.release)
+        cursors = await db.read(removed_exporters.cursors)
         await stack.enter_async_context(deliver(runtime))
+        await stack.enter_async_context(keeping(runtime, cursors))
         await stack.enter_async_context(runtime.engine.running())
         await stack.enter_async_context(receivers.serve(runtime))
         await stack.enter_async_context(admin.serve(runtime))

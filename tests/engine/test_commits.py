@@ -8,6 +8,8 @@ from spanloom_processors.summaries import Summaries
 from tests.support.loom import event
 from tests.support.recordings import check_trees
 
+pytestmark = pytest.mark.both_databases
+
 
 def done(session, name="ok", seconds=1):
     return event("tool.end", seconds, session, tool__name=name, tool__call_id=name)

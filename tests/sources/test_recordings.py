@@ -26,6 +26,7 @@ def rounded(span):
     ]
 
 
+@pytest.mark.both_databases
 @pytest.mark.parametrize("name", recordings.ALL)
 def test_all_sources_together(loom, name):
     loom.play(recordings.requests(name)).finish()

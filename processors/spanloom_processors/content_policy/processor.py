@@ -43,6 +43,9 @@ def _said(event: Event, text: str, needs: int, rules: Rules) -> str:
     return rules.apply(text, needs, rules.max_chars)
 
 
+_MAX_NAME_BYTES = 400  # six names share one index entry in history, and PostgreSQL allows that 2,704
+
+
 class ContentPolicy(Processor[None]):
     options_type = ContentPolicyOptions
     needs = ()
@@ -55,7 +58,7 @@ class ContentPolicy(Processor[None]):
             lambda sender: Rules(settings_for(options, *sender), self._masker)
         )
         self.strictest = self._rules["", "", ""]
-        self._names: Memo[str, str] = Memo(lambda name: self.strictest.clean(name, MAX_NAME_CHARS))
+        self._names: Memo[str, str] = Memo(self._name)
         self._origins: Memo[Origin, Origin] = Memo(self._origin)
         self.keys = Keys(self._names, options.allowed_attributes, self.strictest.dropped)
 
@@ -113,6 +116,11 @@ class ContentPolicy(Processor[None]):
         event.input = _said(event, event.input, PROMPTS, rules)
         event.output = _said(event, event.output, RESPONSES, rules)
         event.error = event.error and rules.apply(event.error, ERRORS, rules.max_error)
+
+    def _name(self, name: str) -> str:
+        cleaned = self.strictest.clean(name, MAX_NAME_CHARS)
+        fits = len(cleaned.encode(errors="replace")) <= _MAX_NAME_BYTES
+        return cleaned if fits else self.strictest.clean(name, _MAX_NAME_BYTES // 4)
 
     def _labels(self, labels: Labels) -> Labels:
         return tuple((self._names[key], self._names[value]) for key, value in labels)

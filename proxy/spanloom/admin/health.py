@@ -8,7 +8,7 @@ from spanloom.admin.answers import ExporterState, Health, Identity, SetAsideItem
 from spanloom.admin.route import Call
 from spanloom.config.model import type_of
 from spanloom.errors import Unavailable
-from spanloom.exporters import set_aside
+from spanloom.exporters import delivery, set_aside
 from spanloom.exporters.options import without_secrets
 from spanloom.history.answers import Page
 from spanloom.history.asking import Cursor, Limit, Question, Whole, cursor_of, place_of
@@ -64,9 +64,9 @@ def exporter_states(tx: Transaction, runtime: Runtime, tenant: str = "") -> list
         "FROM cursors WHERE stream NOT LIKE ?",
         (log.imported("%"),),
     )
-    states = []
+    states, healths = [], delivery.healths(tx, runtime)
     for name, component in runtime.config.exporters.items():
-        backlog, now = backlogs.get(name, _NO_BACKLOG), runtime.exporters.get(name) or ExporterHealth()
+        backlog, now = backlogs.get(name, _NO_BACKLOG), healths.get(name) or ExporterHealth()
         places = [(position, head) for consumer, position, head in cursors if consumer == name]
         head = max((max(place) for place in places), default=0)
         states.append(

@@ -15,7 +15,11 @@ from spanloom.store.options import StorageOptions
 def add(parser: argparse.ArgumentParser, *, tenant: bool = True) -> None:
     choice = parser.add_mutually_exclusive_group()
     choice.add_argument("--config", metavar="FILE", help="use the store that this config names")
-    choice.add_argument("--store", metavar="FOLDER", help="use the store in this folder (default: your own)")
+    choice.add_argument(
+        "--store",
+        metavar="FOLDER",
+        help="use the store in this folder, or at this PostgreSQL URL (default: your own)",
+    )
     if tenant:
         parser.add_argument("--tenant", help="whose data; needed only where the store has several tenants")
 
@@ -25,6 +29,8 @@ def storage(args: argparse.Namespace) -> StorageOptions:
         from spanloom.config import loading  # it imports every component that the config uses
 
         return loading.load(args.config).service.storage
+    if args.store and "://" in args.store:
+        return StorageOptions(postgres=args.store)
     if args.store and Path(args.store).is_file():
         raise UserError(f"{args.store} is a file; --store takes the store's folder, and --config a config")
     return StorageOptions(path=args.store or "")

@@ -46,7 +46,11 @@ def settle_claims(
             owners[tenant, unit] = number
             del bids[tenant, unit]
         else:
-            work.setdefault((tenant, session_id), []).insert(0, Withdrawn(session_id, time, unit))
+            # In a new list, since a commit that is tried again starts from the old one.
+            work[tenant, session_id] = [
+                Withdrawn(session_id, time, unit),
+                *work.get((tenant, session_id), ()),
+            ]
     tx.insert(
         "claims",
         "tenant, key, time, session_no",

@@ -1,7 +1,7 @@
 """One transaction: load the touched sessions, run the chain, write state, history and log."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, get_args
 
@@ -66,16 +66,17 @@ class Stepper:
         self._shared = shared
         self._loaded: list[Key] = []
 
-    def undo(self) -> None:
-        """After a failed commit, memory is ahead of the store."""
-        self.sessions.forget(self._loaded)
+    def confirm(self) -> None:
+        """The last step was committed. Without this word, memory is taken to be ahead of the store."""
+        self._loaded = []
 
-    def step(self, tx: Transaction, work: Work, now: int) -> Done:
-        done = Done()
+    def step(self, tx: Transaction, work: Work, clock: Callable[[], int]) -> Done:
+        done, now = Done(), clock()
         entries = list(work.entries)
+        self.sessions.forget(self._loaded)
         self._loaded = []
         if work.events or work.due:
-            entries += self._stitch(tx, work, now, done)
+            entries += self._stitch(tx, work, clock, done)
         elif not entries:  # a probe, which shows nothing unless it writes
             tx.insert("settings", "name, value", [("probe", str(now))], _REPLACE)
         log.append(tx, entries, now)
@@ -91,13 +92,16 @@ class Stepper:
         self._loaded += keys
         return self.sessions.load(tx, keys, create)
 
-    def _stitch(self, tx: Transaction, work: Work, now: int, done: Done) -> list[Entry]:
+    def _stitch(self, tx: Transaction, work: Work, clock: Callable[[], int], done: Done) -> list[Entry]:
         inputs: dict[Key, list[Any]]
+        # Time spent waiting for another replica's locks never counts as a session's quiet.
         if work.due:
+            now = clock()
             sessions = self._load(tx, work.due, create=False)
             inputs = dict.fromkeys(sessions, _TICK)
         else:
             sessions, inputs = self._prepare(tx, dict(work.events), done)
+            now = clock()
 
         stitch = self.chain.stitch
         batches: list[tuple[int, str, str, list[Record]]] = []

@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import logging
-import time
 import traceback
 from collections import deque
 from collections.abc import AsyncIterator, Callable
@@ -29,6 +28,7 @@ _log = logging.getLogger(__name__)
 _GROUP = 4096  # events in one commit, which bounds how long the loop is kept from all else
 _TICKED = 256  # sessions in one commit of the timers
 _RECOUNT = 5 * 10**9
+_STALL = 4 * 10**9
 _POSTPONE = 60 * 10**9
 
 
@@ -54,8 +54,9 @@ class Engine:
         bell: Bell,
         leases: Leases,
         counters: Counters,
-        clock: Callable[[], int] = time.time_ns,
+        clock: Callable[[], int] | None = None,
     ) -> None:
+        clock = clock or db.now
         self._db, self._bell, self._leases, self._counters, self._clock = db, bell, leases, counters, clock
         self._chain = Chain(config, db.read_now(migrations.fingerprint_key))
         self.policies = self._chain.policies
@@ -63,7 +64,8 @@ class Engine:
         self._failure = ""  # of the last commit
         pipeline = self._chain.pipeline
         exported = bool(pipeline and config.service.pipelines[pipeline].exporters)
-        self._stepper = Stepper(self._chain, exported, db.shared)
+        # Another replica's config may have an exporter that ours lacks.
+        self._stepper = Stepper(self._chain, exported or db.shared, db.shared)
         self._settle = self._chain.stitch.rules.settle if pipeline else 0
         self._queue: deque[_Request] = deque()
         self._wake = asyncio.Event()
@@ -169,18 +171,20 @@ class Engine:
 
     async def _commit(self, work: Work) -> list[Refused]:
         """A bug costs only what set it off: the work is halved until that stands alone."""
+        began = self._clock()
         try:
-            done = await self._db.write(lambda tx: self._stepper.step(tx, work, self._clock()))
+            done = await self._db.write(lambda tx: self._stepper.step(tx, work, self._clock))
         except Unavailable as error:
-            self._stepper.undo()
             self._note_trouble(error)
             raise
         except Exception as error:
-            self._stepper.undo()
             halves = work.halves()
             if not halves:
                 return await self._give_up(work, error)
         else:
+            self._stepper.confirm()
+            if self._db.shared and self._clock() - began > _STALL:  # other replicas' requests waited too
+                self._hold_timers(0)
             self._account_for(done)
             return done.refused
         return [refusal for half in halves for refusal in await self._commit(half)]
@@ -257,7 +261,7 @@ class Engine:
             async with self._turn:
                 for _ in range(len(self._queue)):  # what has arrived goes before what it might have changed
                     await self.write_queued()
-                if self.gate.disk_full:
+                if self.gate.disk_full or self._clock() < self._hold_until:
                     return
                 await self._commit(Work(due=due[at : at + _TICKED]))
             await asyncio.sleep(0)

@@ -8,16 +8,21 @@ import traceback
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from functools import partial
 
+import msgspec
+
 from spanloom.config.model import Config, type_of
 from spanloom.errors import Unavailable, UserError
+from spanloom.exporters import cursors
 from spanloom.exporters.base import Context, Exporter
 from spanloom.exporters.lanes import Export, Lane
-from spanloom.runtime import Runtime
+from spanloom.runtime import ExporterHealth, Runtime
 from spanloom.store import log
+from spanloom.store.database import Transaction
 
 logger = logging.getLogger(__name__)
 
 DRAIN = 5.0  # seconds allowed at shutdown; what is left stays in the log
+_LEASE = "exporter "
 _LEASE_CHECK = 1.0
 _RESTART = 2.0
 
@@ -69,13 +74,15 @@ async def deliver(runtime: Runtime) -> AsyncIterator[None]:
                 ahead = None
                 for stream, export in group:
                     lanes.append(ahead := Lane(exporter, stream, export, runtime.bell, ahead))
-        await runtime.db.write(lambda tx: log.register(tx, [lane.cursor for lane in lanes]))
+        wanted = [lane.cursor for lane in lanes]
+        await cursors.register(runtime.db, wanted)
         running = {
             lane: asyncio.create_task(_supervise(runtime, lane.exporter, lane.run, lane)) for lane in lanes
         }
         chores = [
             asyncio.create_task(_supervise(runtime, e, chore)) for e in exporters for chore in e.chores()
         ]
+        chores.append(asyncio.create_task(cursors.keep_registered(runtime.db, wanted)))
         stack.push_async_callback(cancel, [*running.values(), *chores])
         yield
         await _drain(running)
@@ -105,12 +112,11 @@ async def _supervise(
 
     One lease covers all of an exporter's tasks, so that its lanes can yield to each other.
     """
-    lease = f"exporter {exporter.context.name}"
     while True:
-        if await _holds(runtime, lease):
+        if await _holds(runtime, exporter):
             task = asyncio.create_task(_persist(exporter, work))
             try:
-                while not task.done() and await _holds(runtime, lease):
+                while not task.done() and await _holds(runtime, exporter):
                     await asyncio.wait([task], timeout=_LEASE_CHECK if runtime.db.shared else None)
                 if task.done():
                     return
@@ -121,11 +127,21 @@ async def _supervise(
         await asyncio.sleep(_LEASE_CHECK)
 
 
-async def _holds(runtime: Runtime, lease: str) -> bool:
+async def _holds(runtime: Runtime, exporter: Exporter) -> bool:
+    note = msgspec.json.encode(exporter.retrier.health).decode()
     try:
-        return await runtime.leases.holds(lease)
+        return await runtime.leases.holds(_LEASE + exporter.context.name, note)
     except Unavailable:
         return False
+
+
+def healths(tx: Transaction, runtime: Runtime) -> dict[str, ExporterHealth]:
+    """By exporter, as the replica that runs it sees it."""
+    return runtime.exporters | {
+        lease.removeprefix(_LEASE): msgspec.json.decode(note, type=ExporterHealth)
+        for lease, note in runtime.leases.notes(tx).items()
+        if lease.startswith(_LEASE)
+    }
 
 
 async def _persist(exporter: Exporter, work: Callable[[], Awaitable[None]]) -> None:

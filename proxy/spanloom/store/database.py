@@ -1,9 +1,10 @@
 """What the two databases have in common.
 
 Queries are written once, in the SQL that both speak, with `?` for parameters. Booleans are stored as 0 and
-1. On PostgreSQL, wrap a `SUM` of integers in `CAST(... AS BIGINT)`.
+1, and text sorts by its bytes.
 """
 
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar
@@ -33,7 +34,10 @@ class Transaction(ABC):
 
     @abstractmethod
     def lock(self, names: Iterable[str]) -> None:
-        """Keep other writers that ask for any of these names waiting, until this transaction ends."""
+        """Keep other writers that ask for any of these names waiting, until this transaction ends.
+
+        `kind:name` is one of many, such as a session: take those first, and in one call.
+        """
 
     @abstractmethod
     def foreign_writes(self) -> int | None:
@@ -50,7 +54,8 @@ class Database(ABC):
     def write_now(self, work: Callable[[Transaction], T]) -> T:
         """Run `work` in a transaction and commit it durably, or leave nothing behind.
 
-        Raises `Unavailable` if the database is away, busy or full.
+        Raises `Unavailable` if the database is away, busy or full; if it went away during the commit, that
+        may have taken effect. After a deadlock, `work` runs again.
         """
 
     @abstractmethod
@@ -64,6 +69,10 @@ class Database(ABC):
     @abstractmethod
     async def read(self, work: Callable[[Transaction], T]) -> T:
         """`read_now` for the event loop."""
+
+    def now(self) -> int:
+        """Unix nanoseconds, on a clock that all replicas agree on."""
+        return time.time_ns()
 
     def has_room(self) -> bool:
         """False while the disk is too full for new data. Small writes and deletions may still work."""

@@ -1,37 +1,58 @@
-"""One owner at a time for work that replicas must not do side by side."""
+"""One owner at a time for work that replicas must not do side by side.
 
+A lease saves duplicate work, and nothing more: an owner that wakes from a freeze may act once before it
+learns of its loss, so sealing and cursors are safe by their own transactions.
+"""
+
+import contextlib
 import time
 import uuid
 
+from spanloom.errors import Unavailable
 from spanloom.store.database import Database, Transaction
 
-TERM = 10 * 10**9
-RENEW_AFTER = 3 * 10**9
+TERM = 9 * 10**9
+RENEW_AFTER = 2 * 10**9  # a lease that another holds is asked for four times as often
 
 
 class Leases:
     def __init__(self, db: Database) -> None:
         self._db = db
         self._owner = uuid.uuid4().hex
-        self._renewed: dict[str, int] = {}
+        self._known: dict[str, tuple[bool, int]] = {}  # whether it is ours, and when to ask again
 
-    async def holds(self, name: str) -> bool:
-        """Take or renew the lease if that is possible. Ask at least every few seconds, to keep it."""
-        if not self._db.shared or time.monotonic_ns() - self._renewed.get(name, -TERM) < RENEW_AFTER:
+    async def holds(self, name: str, note: str = "") -> bool:
+        """Take or renew the lease if that is possible. Ask at least every few seconds, to keep it.
+
+        Other replicas can read the owner's `note`.
+        """
+        if not self._db.shared:
             return True
         asked = time.monotonic_ns()
-        if not await self._db.write(lambda tx: self._take(tx, name)):
-            return False
-        self._renewed[name] = asked
-        return True
+        held, stale = self._known.get(name, (False, asked))
+        if asked >= stale:
+            held = await self._db.write(lambda tx: self._take(tx, name, note))
+            self._known[name] = held, asked + (RENEW_AFTER if held else RENEW_AFTER // 4)
+        return held
 
-    def _take(self, tx: Transaction, name: str) -> bool:
-        now = time.time_ns()
-        return bool(
-            tx.execute(
-                "INSERT INTO leases (name, owner, expires) VALUES (?, ?, ?) ON CONFLICT (name) DO UPDATE "
-                "SET owner = excluded.owner, expires = excluded.expires "
-                "WHERE leases.owner = excluded.owner OR leases.expires < ?",
-                (name, self._owner, now + TERM, now),
-            )
+    def _take(self, tx: Transaction, name: str, note: str) -> bool:
+        now = self._db.now()
+        # An UPDATE that matches nothing writes nothing, so waiting for a lease costs the disk nothing.
+        tx.insert("leases", "name, owner, expires, note", [(name, "", 0, "")], "DO NOTHING")
+        sql = (
+            "UPDATE leases SET owner = ?, expires = ?, note = ? WHERE name = ? AND (owner = ? OR expires < ?)"
         )
+        return bool(tx.execute(sql, (self._owner, now + TERM, note, name, self._owner, now)))
+
+    def notes(self, tx: Transaction) -> dict[str, str]:
+        """By lease, of those that other replicas hold."""
+        sql = "SELECT name, note FROM leases WHERE owner <> ? AND expires > ?"
+        return dict(tx.query(sql, (self._owner, self._db.now()))) if self._db.shared else {}
+
+    async def release(self) -> None:
+        """Let others take over at once, where they would wait out the term."""
+        if self._known:
+            self._known.clear()
+            with contextlib.suppress(Unavailable):
+                sql = "UPDATE leases SET expires = 0 WHERE owner = ?"
+                await self._db.write(lambda tx: tx.execute(sql, (self._owner,)))

@@ -78,13 +78,30 @@ def end(tx: Transaction) -> int:
     return int(tx.query("SELECT COALESCE(MAX(id), 0) FROM log")[0][0])
 
 
-def register(tx: Transaction, wanted: Sequence[tuple[str, str]]) -> None:
-    """Make the cursors, as (consumer, stream), exactly these. A new one starts at the log's end."""
+def newest(tx: Transaction) -> dict[str, int]:
+    """Each stream's last id, in two look-ups a stream where GROUP BY would read the whole index."""
+    found, stream = {}, ""
+    while stream := tx.query("SELECT MIN(stream) FROM log WHERE stream > ?", (stream,))[0][0]:
+        found[stream] = tx.query("SELECT MAX(id) FROM log WHERE stream = ?", (stream,))[0][0]
+    return found
+
+
+def register(
+    tx: Transaction, wanted: Sequence[tuple[str, str]], now: int = 0, unlisted_since: int | None = None
+) -> None:
+    """Make the cursors, as (consumer, stream), exactly these. A new one starts at the log's end.
+
+    Others are spared if they were listed after `unlisted_since`.
+    """
     tx.lock(["cursors"])
-    for gone in set(tx.query("SELECT consumer, stream FROM cursors")) - set(wanted):
+    limit = 2**62 if unlisted_since is None else unlisted_since
+    for gone in set(tx.query("SELECT consumer, stream FROM cursors WHERE listed <= ?", (limit,))) - set(
+        wanted
+    ):
         tx.execute("DELETE FROM cursors WHERE consumer = ? AND stream = ?", gone)
     start = end(tx)
-    tx.insert("cursors", "consumer, stream, position", [(*key, start) for key in wanted], "DO NOTHING")
+    renew = "(consumer, stream) DO UPDATE SET listed = excluded.listed"
+    tx.insert("cursors", "consumer, stream, position, listed", [(*key, start, now) for key in wanted], renew)
 
 
 def position(tx: Transaction, consumer: str, stream: str) -> int:

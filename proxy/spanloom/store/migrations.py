@@ -33,6 +33,7 @@ def upgrade(tx: Transaction, version: int, dialect: Mapping[str, str]) -> None:
     for script in SCRIPTS:
         if int(script.name[:3]) > version:
             text = re.sub(r"--.*", "", script.read_text(encoding="utf-8")).format_map(dialect)
+            text = re.sub(r"\bTEXT\b", dialect.get("text", "TEXT"), text)
             for statement in filter(str.strip, text.split(";")):
                 tx.execute(statement)
     tx.insert("settings", "name, value", [("fingerprint_key", secrets.token_hex(16))], "DO NOTHING")

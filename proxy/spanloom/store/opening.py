@@ -1,12 +1,29 @@
 """Picks the database that the config names."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from spanloom.errors import UserError
 from spanloom.paths import default_store
 from spanloom.store.database import Database
 from spanloom.store.options import StorageOptions
 from spanloom.store.sqlite import Sqlite
 
+if TYPE_CHECKING:
+    from spanloom.store.postgres.database import Postgres
+
 
 def open_database(options: StorageOptions, *, serving: bool) -> Database:
+    if options.postgres:
+        return open_postgres(options.postgres, serving=serving)
     return Sqlite(Path(options.path) if options.path else default_store(), serving=serving)
+
+
+def open_postgres(url: str, *, serving: bool) -> "Postgres":
+    try:
+        from spanloom.store.postgres.database import Postgres
+    except ImportError as error:
+        raise UserError(
+            f"PostgreSQL needs the extra `postgres`: pip install 'spanloom[postgres]' ({error})"
+        ) from None
+    return Postgres(url.strip(), serving=serving)

@@ -62,6 +62,7 @@ CREATE TABLE cursors (
     consumer TEXT NOT NULL,
     stream TEXT NOT NULL,
     position BIGINT NOT NULL,
+    listed BIGINT NOT NULL DEFAULT 0, -- when a running proxy's config last had it
     PRIMARY KEY (consumer, stream)
 );
 
@@ -69,5 +70,6 @@ CREATE TABLE cursors (
 CREATE TABLE leases (
     name TEXT PRIMARY KEY,
     owner TEXT NOT NULL,
-    expires BIGINT NOT NULL
+    expires BIGINT NOT NULL,
+    note TEXT NOT NULL
 );

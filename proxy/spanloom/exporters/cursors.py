@@ -1,0 +1,35 @@
+"""Keeps a cursor for each lane that a config lists, and gives up the others with their backlog.
+
+Replicas' configs differ during a rolling change, so there a cursor goes only when none has listed it for
+a while.
+"""
+
+import asyncio
+import time
+from collections.abc import Sequence
+from functools import partial
+
+from spanloom.errors import Unavailable
+from spanloom.store import log
+from spanloom.store.database import Database
+
+GRACE = 120.0  # seconds
+
+
+async def register(db: Database, wanted: Sequence[tuple[str, str]], grace: float | None = None) -> None:
+    now = db.now()
+    unlisted_since = (now - int(grace * 1e9) if grace else -1) if db.shared else None
+    await db.write(partial(log.register, wanted=wanted, now=now, unlisted_since=unlisted_since))
+
+
+async def keep_registered(db: Database, wanted: Sequence[tuple[str, str]]) -> None:
+    since = last = time.monotonic()
+    while db.shared:
+        await asyncio.sleep(GRACE / 12)
+        if time.monotonic() - last > GRACE / 4:  # what kept us from the store may have kept the others too
+            since = time.monotonic()
+        try:
+            await register(db, wanted, GRACE if time.monotonic() - since > GRACE else None)
+        except Unavailable:
+            continue
+        last = time.monotonic()

@@ -1,0 +1,133 @@
+"""One connection, in libpq's pipeline mode: statements queue up until an answer is needed.
+
+It drives `psycopg.pq` itself because a cursor cannot give up on a server that has fallen silent.
+"""
+
+import select
+import time
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import psycopg
+from psycopg import pq
+from psycopg.abc import Buffer
+from psycopg.adapt import Loader, PyFormat, Transformer
+from psycopg.pq.abc import PGresult
+
+from spanloom.store.database import Row
+
+APPLICATION = "spanloom"
+SILENCE = 30  # seconds that a server which is alive may take to answer
+_CONCERN_MS = 1500  # of silence, before asking what is the matter
+_CONNECT_TIMEOUT = 2  # libpq's least
+_SETTINGS = f"""
+    SET statement_timeout = '{SILENCE}s';
+    SET lock_timeout = '10s';
+    SET idle_in_transaction_session_timeout = '5min';
+    SET jit = off;
+    SET random_page_cost = 1.1;
+    SET work_mem = '16MB';
+    SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'
+"""
+
+
+class _NumberLoader(Loader):
+    """A sum of integers is `numeric`, which would otherwise load as a Decimal."""
+
+    def load(self, data: Buffer) -> int | float:
+        text = bytes(data)
+        return float(text) if b"." in text else int(text)
+
+
+class Link:
+    """After any `psycopg.Error`, it is good only for closing."""
+
+    def __init__(self, url: str, check: Callable[[int], None] | None, settings: str = "") -> None:
+        """`check` gets the backend's pid while an answer is overdue, and raises if none will come."""
+        self._connection = psycopg.connect(
+            url,
+            autocommit=True,
+            application_name=APPLICATION,
+            client_encoding="UTF8",
+            connect_timeout=_CONNECT_TIMEOUT,
+        )
+        self._connection.adapters.register_loader("numeric", _NumberLoader)
+        self._values = Transformer(self._connection)
+        self._pq = self._connection.pgconn
+        self._check = check
+        self._prepared: dict[str, bytes] = {}
+        self._socket = select.poll()
+        self._socket.register(self._pq.socket, select.POLLIN)
+        self.patience: float = SILENCE
+        self._pq.enter_pipeline_mode()
+        try:
+            for statement in filter(str.strip, f"{_SETTINGS};{settings}".split(";")):
+                self.send(statement)
+            self.answer()
+        except BaseException:
+            self.close()
+            raise
+
+    def send(self, sql: str, params: Sequence[Any] = ()) -> None:
+        values = self._values
+        if params:
+            dumped = values.dump_sequence(params, [PyFormat.AUTO] * len(params))
+            self._pq.send_query_params(sql.encode(), dumped, values.types, values.formats)
+        else:
+            self._pq.send_query_params(sql.encode(), None)
+
+    def send_binary(self, sql: str, params: Sequence[bytes], prepare: bool) -> None:
+        """`params` are in the binary formats of the types that `sql` casts them to."""
+        formats = [pq.Format.BINARY] * len(params)
+        if not prepare:
+            self._pq.send_query_params(sql.encode(), params, None, formats)
+            return
+        if sql not in self._prepared:
+            self._prepared[sql] = b"s%d" % len(self._prepared)
+            self._pq.send_prepare(self._prepared[sql], sql.encode())
+        self._pq.send_query_prepared(self._prepared[sql], params, formats)
+
+    def rows(self) -> list[Row]:
+        """Those of the last statement sent."""
+        result = self.answer()
+        if not result.ntuples:
+            return []
+        self._values.set_pgresult(result)
+        return self._values.load_rows(0, result.ntuples, tuple)
+
+    def answer(self) -> PGresult:
+        """Wait for all that was sent, and return the last result."""
+        connection = self._pq
+        results: list[PGresult] = []
+        connection.pipeline_sync()
+        while True:
+            while connection.is_busy():
+                self._receive()
+            result = connection.get_result()
+            if result is None:
+                if connection.status == pq.ConnStatus.BAD:
+                    raise psycopg.OperationalError("the connection was lost")
+            elif result.status == pq.ExecStatus.PIPELINE_SYNC:
+                return results[-1]
+            elif result.status == pq.ExecStatus.FATAL_ERROR:
+                raise psycopg.errors.error_from_result(result)
+            else:
+                results.append(result)
+
+    def _receive(self) -> None:
+        self._socket.modify(self._pq.socket, select.POLLIN | (select.POLLOUT if self._pq.flush() else 0))
+        deadline = time.monotonic() + self.patience
+        while not self._socket.poll(_CONCERN_MS):
+            if self._check is None or time.monotonic() > deadline:
+                raise psycopg.OperationalError("the server does not answer")
+            self._check(self._pq.backend_pid)
+        self._pq.consume_input()
+
+    def hung_up(self) -> bool:
+        """Between transactions a server speaks only to say goodbye."""
+        self._socket.modify(self._pq.socket, select.POLLIN)
+        return bool(self._socket.poll(0))
+
+    def close(self) -> None:
+        """The server rolls back what was not committed."""
+        self._connection.close()
