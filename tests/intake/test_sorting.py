@@ -1,6 +1,9 @@
+from unittest.mock import AsyncMock
+
 import pytest
 
 from spanloom.config.model import Pipeline
+from spanloom.errors import Unavailable
 from spanloom.intake.limits import MAX_TIME
 from spanloom.otlp.signals import SIGNALS
 from spanloom.sources import observed
@@ -160,3 +163,12 @@ def test_a_tool_span_with_no_parent_makes_no_prompt_of_its_arguments():
     ).events
     assert len(events) == 3
     assert "CANARY" not in repr(rig.policies["traces"].process(State("default", ""), events, NOW))
+
+
+@pytest.mark.parametrize(("error", "outcome"), [(Unavailable("disk full"), "refused"), (OSError(), "failed")])
+def test_a_request_that_was_not_stored_is_counted_whole_and_drops_nothing(loom, monkeypatch, error, outcome):
+    monkeypatch.setattr(loom.proxy.engine, "submit", AsyncMock(side_effect=error))
+    with pytest.raises(type(error)):
+        loom.send(prompt(), span(span_id=b""))
+    figures = {name: counts.total() for name, counts in loom.proxy.counters.values.items() if counts}
+    assert figures == {f"otelcol_receiver_{outcome}_spans": 2}
