@@ -24,7 +24,7 @@ from spanloom_processors.events import (
 
 _MODELS: Final = ("llm.model_name", "embedding.model_name", "gen_ai.response.model", "gen_ai.request.model")
 _PROVIDERS: Final = ("llm.provider", "gen_ai.provider.name", "gen_ai.system", "llm.system")
-_SESSIONS: Final = ("session.id", "kestrel.session_id", "gen_ai.conversation.id", "kestrel.run_id")
+SESSIONS: Final = ("session.id", "kestrel.session_id", "gen_ai.conversation.id", "kestrel.run_id")
 _SERVICE_TIERS: Final = (
     "llm.service_tier",
     "openai.response.service_tier",
@@ -135,7 +135,7 @@ def _is_session_root(item: Item) -> bool:
 def _facts(item: Item, time: int, role: str = "") -> dict[str, Any]:
     """The fields that every event has."""
     trace = item.trace_id.hex()
-    session = _first(item.attributes, _SESSIONS) or _first(item.scope.resource, _SESSIONS)
+    session = _first(item.attributes, SESSIONS) or _first(item.scope.resource, SESSIONS)
     return {
         "session": identifier(session) or trace,
         "time": time,

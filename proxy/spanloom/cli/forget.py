@@ -1,0 +1,53 @@
+"""`spanloom forget`."""
+
+import argparse
+
+from spanloom.cli import output, store_args
+from spanloom.errors import Unavailable, UserError
+from spanloom.upkeep.forgetting import forget
+from spanloom.upkeep.subject import Subject
+
+_OUT_OF_REACH = (
+    "what exporters have already sent or written (Phoenix, other backends, files, webhooks)",
+    "backups, snapshots, and blocks that the file system has freed",
+    "the agents' own transcripts and the hook's spool, and anything that is sent again",
+)
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    whose = parser.add_mutually_exclusive_group(required=True)
+    whose.add_argument(
+        "--session", metavar="ID", action="append", help="a session's full id; may be repeated"
+    )
+    whose.add_argument("--user", metavar="NAME", help="a user's name or hashed id: all their sessions go")
+    store_args.add(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    if "" in (args.session or [args.user]):
+        raise UserError("the session or user to forget is empty")
+    with store_args.opened(args) as db:
+        tenant = args.tenant or store_args.tenant(db, args)  # one may have only forwarded data
+        done = forget(db, Subject(tenant, args.user, set(args.session or ())))
+        if found := done.sessions or done.logged:
+            print(f"Erased {_some(done.sessions, 'session')}, and {_some(done.logged, 'item')} in the log.")
+        if done.undelivered:
+            print(f"Of those items, {done.undelivered:,} had not reached every exporter, and now never will.")
+        try:
+            remains = db.scrub()  # also with nothing found: retention or an earlier run may have left bytes
+        except Unavailable as error:
+            raise UserError(
+                f"the rows are gone, but their bytes may still be in the files: {error}. Run this again "
+                "once that is mended; rewriting the store needs as much free space as it has data, twice."
+            ) from None
+    if not found:
+        asked = output.plain(args.user or ", ".join(args.session))
+        raise UserError(
+            f"the tenant {tenant} has nothing of {asked}. `spanloom sessions --json` gives ids in full."
+        )
+    print("This cannot reach:", *filter(None, (remains, *_OUT_OF_REACH)), sep="\n- ")
+    return 0
+
+
+def _some(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

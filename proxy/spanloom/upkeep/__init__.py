@@ -1,0 +1,1 @@
+"""Keeps the store within its bounds, and erases from it."""

@@ -1,0 +1,80 @@
+"""Runs retention beside ingest, and keeps the engine's gate up to date."""
+
+import asyncio
+import contextlib
+import logging
+import time
+import traceback
+from collections.abc import AsyncIterator, Awaitable, Callable
+
+from spanloom.errors import Unavailable
+from spanloom.exporters.delivery import cancel
+from spanloom.runtime import Runtime
+from spanloom.store.database import Row
+from spanloom.upkeep import history_retention, log_retention, removed_exporters
+
+_log = logging.getLogger(__name__)
+_PERIOD = 1.0
+_LONGEST_REST = 10.0
+_ROWS = 1000  # in one commit
+_ROWS_ON_A_FULL_DISK = 32
+
+
+@contextlib.asynccontextmanager
+async def keeping(runtime: Runtime, earlier_cursors: list[Row]) -> AsyncIterator[None]:
+    """`earlier_cursors` are from before this config's exporters took their places."""
+    await removed_exporters.write_off(runtime, earlier_cursors)
+    await runtime.engine.gate.review(afresh=True)
+    gate = runtime.engine.gate
+    tasks = [
+        asyncio.create_task(_repeat(gate.review, lambda: False)),
+        asyncio.create_task(_repeat(lambda: sweep(runtime, time.time_ns()), lambda: gate.disk_full)),
+    ]
+    try:
+        yield
+    finally:
+        await cancel(tasks)
+
+
+async def _repeat(work: Callable[[], Awaitable[None]], urgent: Callable[[], bool]) -> None:
+    """Adding up a large store takes a while, so the rest grows with the work."""
+    rest = _PERIOD
+    while True:
+        for _ in range(round(rest / _PERIOD)):
+            await asyncio.sleep(_PERIOD)
+            if urgent():
+                break
+        began = time.monotonic()
+        try:
+            with contextlib.suppress(Unavailable):  # the engine reports it
+                await work()
+        except Exception as error:  # its message might quote content
+            place = "".join(traceback.format_tb(error.__traceback__))
+            _log.error("a bug in upkeep: %s in\n%s", type(error).__name__, place)
+            began -= _LONGEST_REST
+        rest = min(_LONGEST_REST, max(_PERIOD, 50 * (time.monotonic() - began)))
+
+
+async def sweep(runtime: Runtime, now: int) -> None:
+    """Bring the store within its bounds, letting ingest in after each commit."""
+    db, options, gate = runtime.db, runtime.config.service.storage.retention, runtime.engine.gate
+    disk_full = gate.disk_full
+    rows = _ROWS_ON_A_FULL_DISK if disk_full else _ROWS
+    if not await runtime.leases.holds("retention"):
+        return
+    for name, steps in (
+        ("spanloom_expired_log_entries", log_retention.steps(db, options, now, rows, disk_full)),
+        ("spanloom_expired_sessions", history_retention.steps(db, options, now, rows)),
+    ):
+        async for count in steps:
+            if count:
+                runtime.counters.add(name, count)
+            await asyncio.sleep(0)
+            if not await runtime.leases.holds("retention"):
+                return
+    if options.log_age:
+        old = ("FROM set_aside WHERE time < ?", (now - options.log_age.ns,))
+        if await db.read(lambda tx: tx.query(f"SELECT 1 {old[0]} LIMIT 1", old[1])):
+            await db.write(lambda tx: tx.execute(f"DELETE {old[0]}", old[1]))
+    while db.give_back():
+        await asyncio.sleep(0.001)

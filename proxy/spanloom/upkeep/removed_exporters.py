@@ -1,0 +1,46 @@
+"""Accounts for what an exporter had still to deliver when it left the config."""
+
+import contextlib
+import logging
+from collections import Counter
+from functools import partial
+
+from spanloom.errors import Unavailable
+from spanloom.runtime import Runtime
+from spanloom.store.database import Row, Transaction
+
+_log = logging.getLogger(__name__)
+
+
+def cursors(tx: Transaction) -> list[Row]:
+    return tx.query("SELECT consumer, stream, position FROM cursors")
+
+
+async def write_off(runtime: Runtime, earlier_cursors: list[Row]) -> None:
+    lost = await runtime.db.read(partial(_undelivered, earlier=earlier_cursors))
+    with contextlib.suppress(Unavailable):  # they wait for the next start
+        lost += await runtime.db.write(partial(_drop_annotations, kept=set(runtime.config.exporters)))
+    for exporter, items in lost.items():
+        runtime.counters.drop("exporter_removed", items)
+        _log.warning(
+            "the exporter `%s` has left the config or a pipeline, with %d items undelivered. Until retention "
+            "takes them, `spanloom resend` can send them to any exporter of that pipeline",
+            exporter,
+            items,
+        )
+
+
+def _undelivered(tx: Transaction, earlier: list[Row]) -> Counter[str]:
+    kept = {cursor[:2] for cursor in cursors(tx)}
+    lost: Counter[str] = Counter()
+    for exporter, stream, position in earlier:
+        if (exporter, stream) not in kept:
+            sql = "SELECT COALESCE(SUM(items), 0) FROM log WHERE stream = ? AND id > ?"
+            lost[exporter] += int(tx.query(sql, (stream, position))[0][0])
+    return +lost
+
+
+def _drop_annotations(tx: Transaction, kept: set[str]) -> Counter[str]:
+    gone = {name for (name,) in tx.query("SELECT DISTINCT exporter FROM waiting_annotations")} - kept
+    sql = "DELETE FROM waiting_annotations WHERE exporter = ?"
+    return Counter({name: tx.execute(sql, (name,)) for name in gone})
