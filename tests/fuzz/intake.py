@@ -36,8 +36,9 @@ from tests.content_policy.samples import AWS_KEY
 from tests.intake.bad_spans import nested
 from tests.intake.rig import KEEP, NOW, Rig, items_of, pairs, request, span, value
 from tests.support import recordings
+from tests.support.spans import read_spans
 
-NUMBERS = [0, 1, -1, 10**9, 10**12, 2**63 - 1, -(2**63), 0.5, 1e308, float("inf"), float("nan")]
+NUMBERS = [0, 1, -1, 10**9 // 2, 10**12, 2**63 - 1, -(2**63), 0.5, 1e308, float("inf"), float("nan")]
 TEXTS = ["", " ", "\0", "²", "٣", "🧵", "null", "[]", "{}", '"\\ud800"', "9" * 5000, "x" * 600, "[" * 2000]
 TEXTS += ["Exit Code: " + "9" * 5000, "Process exited with code -1", "9999-12-31T23:59:59Z", "0001-01-01"]
 ODD = [None, True, False, [], {}, [None], [[1]], [{}], nested(17), *NUMBERS, *map(str, NUMBERS), *TEXTS]
@@ -204,10 +205,8 @@ class Target:
         for body in self._loom.proxy.requests():
             assert AWS_KEY.encode() not in body
             split = self._judge.intake.split("traces", body, "default", 1)
-            assert not split.rejected and not split.repairs.keys() - {"parent_cycle"}, (
-                split.causes,
-                split.repairs,
-            )
+            flaws = split.repairs.keys() - {"parent_cycle"}  # ids repeat from one run to the next
+            assert not split.rejected and not flaws, (split.causes, flaws, read_spans(body))
 
 
 if __name__ == "__main__":

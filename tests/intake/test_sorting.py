@@ -150,8 +150,8 @@ def test_an_id_too_long_to_index_is_refused(monkeypatch):
     assert (len(split.events), split.rejected, split.drops) == (1, 1, {"id_too_long": 1})
 
 
-def test_a_calls_total_of_tokens_is_bounded_too():
-    counts = {"llm.token_count.prompt": 10**9, "llm.token_count.completion": 1}
+def test_a_calls_figures_leave_room_for_their_total():
+    counts = {"llm.token_count.prompt": 10**9 // 2 + 1}
     split = Rig().split(span({"session.id": "s"} | counts, name="lifecycle.llm.call"))
     assert (split.events[0].usage, split.repairs) == (None, {"bad_token_count": 1})
 

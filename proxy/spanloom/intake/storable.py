@@ -15,6 +15,7 @@ Tally = defaultdict[str, int]
 """Counts by reason."""
 
 _UNSTORABLE: Final = re.compile("[\0\ud800-\udfff]")
+_MAX_PART: Final = MAX_TOKENS // 2  # a call's total may add figures from two of its events
 _MAX_COST: Final = 1e6  # dollars for one call
 _encode = msgspec.json.Encoder().encode
 
@@ -54,10 +55,7 @@ def _bound_model_call(event: LlmEvent, repairs: Tally) -> None:
     if event.cost is not None and not 0 <= event.cost <= _MAX_COST:
         event.cost = None
         repairs["bad_cost"] += 1
-    if (usage := event.usage) and not all(
-        0 <= (count or 0) <= MAX_TOKENS
-        for count in (*msgspec.structs.astuple(usage), usage.prompt + usage.completion)
-    ):
+    if event.usage and not all(0 <= (n or 0) <= _MAX_PART for n in msgspec.structs.astuple(event.usage)):
         event.usage = None
         repairs["bad_token_count"] += 1
 
