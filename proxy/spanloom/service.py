@@ -3,10 +3,11 @@
 import asyncio
 import gc
 import logging
+import resource
 import signal
 import sys
 from collections.abc import AsyncIterator, Coroutine
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from typing import Any, TypeVar
 
 import uvloop
@@ -56,11 +57,21 @@ def stop_signal() -> asyncio.Event:
     return stop
 
 
+def _allow_more_files() -> None:
+    """The usual soft limit, 256 or 1024, would be met long before `max_connections`."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    for wanted in (65_536, 10_240):  # macOS may refuse the first
+        with suppress(ValueError, OSError):
+            capped = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
+            return resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, capped), hard))
+
+
 def run(main: Coroutine[Any, Any, T]) -> T:
     """Run a proxy's coroutine, with the process set up for it."""
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     logging.getLogger("spanloom").setLevel(logging.INFO)
     sys.setswitchinterval(0.001)  # readers in threads give up the GIL at every row
+    _allow_more_files()
     gc.freeze()
     gc.set_threshold(50_000, 20, 100)  # a batch makes many objects and no cycles
     return uvloop.run(main)

@@ -1,13 +1,16 @@
 import asyncio
 import gzip
+import socket
 import tracemalloc
 
 import grpc
 import pytest
 
+from spanloom.listeners import split_endpoint
 from spanloom.otlp.signals import SIGNALS
 from spanloom.otlp.wire import delimited
 from spanloom.receivers.counting import MAX_ITEMS
+from spanloom.receivers.density import MAX_VALUES
 from spanloom_processors.options import ByteSize, Duration
 from tests.receivers.harness import PROTOBUF, head, listeners, one_span
 
@@ -54,6 +57,67 @@ async def test_counting_items_passes_unknown_fields_and_refuses_a_cut_body():
     async with listeners() as server:
         assert (await server.post(unknown + one_span() + unknown)).status == 200
         assert (await server.post(unknown + one_span()[:3])).status == 400
+
+
+def packed(item, count=1):
+    return delimited(b"\x0a", delimited(b"\x12", delimited(b"\x12", item) * count))
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        lambda: packed(b"\x4a\x00" * 1_100_000),
+        lambda: packed(b"\x4a\x00" * 1000, 1100),
+        lambda: packed(delimited(b"\x4a", delimited(b"\x12", delimited(b"\x2a", b"\x0a\x00" * 1000))), 1100),
+    ],
+    ids=["in one span", "spread over spans", "in lists"],
+)
+async def test_millions_of_empty_values_are_refused_unparsed(body):
+    async with listeners() as server:
+        reply = await server.post(body())
+        assert (reply.status, server.refusals()) == (413, {"too_many_values": 1})
+
+
+async def test_the_limit_on_values_is_exact_and_grows_with_the_request():
+    pair = delimited(b"\x4a", b"\x0a\x01k\x12\x00")  # two values
+    exact = packed(pair * 499, 1000) + packed(b"\x4a\x00" * 995)  # with spans and envelopes
+    real = delimited(b"\x4a", delimited(b"\x0a", b"http.status") + b"\x12\x03\x18\xc8\x01")
+    async with listeners() as server:
+        assert (await server.post(exact)).status == 200
+        assert (await server.post(exact + b"\x0a\x00")).status == 413
+        assert (await server.post(packed(real * 100, MAX_VALUES // 100))).status == 200
+
+
+async def test_a_connection_past_the_limit_is_told_to_retry():
+    async with listeners(http={"max_connections": 1}) as server:
+        async with server.raw(head("Content-Length: 0")) as (reader, _):
+            assert b" 200 " in await reader.readline()
+            refused = await server.post(one_span())
+            assert (refused.status, b"max_connections" in refused.body) == (503, True)
+            async with server.raw(b"") as (silent, _):
+                assert await silent.read() == b""
+        await asyncio.sleep(0.05)
+        assert (await server.post(one_span())).status == 200
+
+
+async def test_a_grpc_connection_past_the_limit_is_closed():
+    async with listeners(rpc={"max_connections": 1}) as server:
+        assert await server.call(one_span()) == b""
+        async with server.raw(b"", server.grpc) as (reader, _):
+            assert await reader.read() == b""
+        assert await server.call(one_span()) == b""
+
+
+async def test_a_sender_that_reads_no_answers_is_dropped():
+    loop = asyncio.get_running_loop()
+    async with listeners(http={"write_timeout": SOON}) as server:
+        with socket.socket() as sender, pytest.raises(ConnectionError):
+            sender.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1024)
+            sender.setblocking(False)
+            await loop.sock_connect(sender, split_endpoint(server.http))
+            while True:
+                await loop.sock_sendall(sender, b"GET / HTTP/1.1\r\nHost: localhost\r\n\r\n" * 10)
+                await asyncio.sleep(0)
 
 
 async def test_a_declared_length_past_the_limit_is_refused_unread():

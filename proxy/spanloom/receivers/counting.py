@@ -17,22 +17,24 @@ def check_item_count(body: bytes) -> None:
         return
     at, ends = 0, [len(body)]
     for _ in range(MAX_ITEMS):
-        tag, at = _varint(body, at)
-        if tag & 7 == 2:
-            size, at = _varint(body, at)
-            if tag == _GROUP_TAGS[len(ends) - 1]:
-                ends.append(at + size)
-            else:
-                at += size
-        elif tag & 7 == 0:
-            at = _varint(body, at)[1]
-        else:
-            at += _FIXED_SIZES.get(tag & 7, 0)
+        tag, start, at = read_field(body, at)
+        if tag == _GROUP_TAGS[len(ends) - 1]:
+            ends.append(at)
+            at = start
         while at >= ends[-1]:
             ends.pop()
             if not ends:
                 return
     raise Refused(413, "too_many_items", f"the request has over {MAX_ITEMS:,} items; send smaller batches")
+
+
+def read_field(body: bytes, at: int) -> tuple[int, int, int]:
+    """Its tag, and where its value starts and ends."""
+    tag, at = _varint(body, at)
+    if tag & 7 == 2:
+        size, at = _varint(body, at)
+        return tag, at, at + size
+    return tag, at, _varint(body, at)[1] if tag & 7 == 0 else at + _FIXED_SIZES.get(tag & 7, 0)
 
 
 def _varint(body: bytes, at: int) -> tuple[int, int]:

@@ -62,6 +62,10 @@ class _Exports(grpc.GenericRpcHandler):
         return b""
 
 
+def _ms(seconds: float) -> int:
+    return min(max(round(seconds * 1000), 1), 2**31 - 1)
+
+
 @asynccontextmanager
 async def serve(receiver: Receiver, options: Grpc) -> AsyncIterator[str]:
     """Gives the address as bound. The caller drains `in_flight` before leaving."""
@@ -72,7 +76,7 @@ async def serve(receiver: Receiver, options: Grpc) -> AsyncIterator[str]:
     await probe.wait_closed()
     host = split_endpoint(address)[0]
     endpoint = join_endpoint(host, split_endpoint(options.endpoint)[1])
-    idle_ms = min(max(round(options.idle_timeout * 1000), 1), 2**31 - 1)
+    idle_ms, write_ms = _ms(options.idle_timeout), _ms(options.write_timeout)
     server = grpc.aio.server(
         handlers=[_Exports(receiver, options)],
         options=[
@@ -80,6 +84,10 @@ async def serve(receiver: Receiver, options: Grpc) -> AsyncIterator[str]:
             ("grpc.max_receive_message_length", options.max_recv_msg_size_mib * MIB),
             ("grpc.max_connection_idle_ms", idle_ms),
             ("grpc.server_handshake_timeout_ms", idle_ms),
+            ("grpc.keepalive_time_ms", idle_ms),
+            ("grpc.keepalive_timeout_ms", write_ms),
+            ("grpc.http2.ping_timeout_ms", write_ms),
+            ("grpc.max_allowed_incoming_connections", min(options.max_connections, 2**31 - 1)),
         ],
     )
     try:

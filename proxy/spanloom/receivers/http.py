@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from aiohttp import hdrs, web
 
 from spanloom.access import Refused
+from spanloom.errors import Unavailable
 from spanloom.history import stops
 from spanloom.listeners import listen
 from spanloom.otlp import json_in
@@ -19,6 +20,8 @@ from spanloom.receivers.in_flight import Share
 from spanloom.receivers.options import MIB, STOP_PATH, Http
 from spanloom.receivers.receiver import Receiver
 from spanloom.receivers.replies import partial_success
+
+_SURPLUS_LIFE = 1.0  # seconds
 
 
 class Route(NamedTuple):
@@ -38,10 +41,13 @@ class Handler:
     def __init__(self, receiver: Receiver, options: Http) -> None:
         self._receiver = receiver
         self._runtime = receiver.runtime
-        self._options = options
+        self.options = options
+        self.connections = 0
         self._routes = routes(options)
 
     async def handle(self, request: web.BaseRequest) -> web.StreamResponse:
+        if request.protocol.surplus:  # type: ignore[attr-defined]
+            return self._turn_away(request)
         headers, access = request.headers, self._runtime.access
         origin = headers.get(hdrs.ORIGIN)
         invited = origin if origin and self._invites(origin) else None
@@ -75,7 +81,7 @@ class Handler:
         media = media_type(request.headers.get(hdrs.CONTENT_TYPE, ""))
         if media is None:
             raise Refused(415, "unsupported_type", f"Content-Type must be {PROTOBUF} or {JSON}")
-        body, warning = await read_body(request, self._options, share), ""
+        body, warning = await read_body(request, self.options, share), ""
         if media == JSON and len(body) > MIB:
             body, warning = await asyncio.to_thread(json_in.convert, signal, body)
         elif media == JSON:
@@ -96,6 +102,14 @@ class Handler:
             response.headers["Spanloom-Admin"] = admin  # `spanloom doctor` knows only this port
         return response
 
+    def _turn_away(self, request: web.BaseRequest) -> web.Response:
+        limit = self.options.max_connections
+        response = self.refuse(
+            request, Unavailable(f"{limit} connections are open, which is max_connections")
+        )
+        response.force_close()
+        return response
+
     def refuse(self, request: web.BaseRequest, error: BaseException) -> web.Response:
         response = refusal(request, self._receiver.failure(error, "http"))
         if not request.content.is_eof():
@@ -103,7 +117,7 @@ class Handler:
         return response
 
     def _invites(self, origin: str) -> bool:
-        return any(fnmatchcase(origin.lower(), site.lower()) for site in self._options.cors.allowed_origins)
+        return any(fnmatchcase(origin.lower(), site.lower()) for site in self.options.cors.allowed_origins)
 
 
 def _preflight(route: Route) -> web.Response:
@@ -119,6 +133,31 @@ class _Connection(web.RequestHandler):
     """aiohttp would log and echo the bytes that it cannot parse, which may hold a token or content."""
 
     handler: Handler
+    surplus = False
+    _unread: asyncio.TimerHandle | None = None
+
+    def connection_made(self, transport: Any) -> None:
+        super().connection_made(transport)
+        transport.set_write_buffer_limits(0)  # so that any answer left unread starts the timer
+        self.handler.connections += 1
+        self._abort = transport.abort
+        if self.handler.connections > self.handler.options.max_connections:
+            # It has a moment to ask, and be told to retry. Closing at once would reset it unanswered.
+            self._loop.call_later(_SURPLUS_LIFE, transport.close)
+            self.surplus = True
+
+    def connection_lost(self, exc: BaseException | None) -> None:
+        self.handler.connections -= 1
+        super().connection_lost(exc)
+
+    def pause_writing(self) -> None:
+        super().pause_writing()
+        self._unread = self._loop.call_later(self.handler.options.write_timeout, self._abort)
+
+    def resume_writing(self) -> None:
+        super().resume_writing()
+        if self._unread:
+            self._unread.cancel()
 
     def handle_error(self, request: web.BaseRequest, *_: Any, **__: Any) -> web.StreamResponse:
         cause = "this is not valid HTTP/1.1, or a header is over 8 KB; gRPC has a port of its own"

@@ -13,6 +13,7 @@ STOP_PATH = "/v1/stop"
 
 Endpoint = Annotated[str, about("`host:port`. Port 0 takes a free one. Anything but loopback needs tokens.")]
 Tls = Annotated[ServerTls | None, about("Serve TLS, version 1.2 or later.")]
+Connections = Annotated[int, about("Connections open at once. Past it, senders are told to retry.", ge=1)]
 
 
 class Cors(Options, frozen=True):
@@ -35,10 +36,12 @@ class Http(Options, frozen=True):
     idle_timeout: Annotated[
         Duration, about("How long a connection may go without sending a request's headers in full.")
     ] = Duration(60)
+    write_timeout: Annotated[Duration, about("How long a sender may leave an answer unread.")] = Duration(30)
+    max_connections: Connections = 10_000
 
     def __post_init__(self) -> None:
         split_endpoint(self.endpoint)
-        _above_zero(self, "max_request_body_size", "read_timeout", "idle_timeout")
+        _above_zero(self, "max_request_body_size", "read_timeout", "idle_timeout", "write_timeout")
         paths = {STOP_PATH, *self.paths.values()}
         if len(paths) < 4 or not all(path.startswith("/") for path in paths):
             raise ValueError(
@@ -56,10 +59,12 @@ class Grpc(Options, frozen=True):
     max_recv_msg_size_mib: Annotated[int, about("The largest message, as sent and once inflated.", ge=1)] = 64
     read_timeout: Annotated[Duration, about("How long a call's message may take to arrive.")] = Duration(30)
     idle_timeout: Annotated[Duration, about("How long a connection may go without a call.")] = Duration(60)
+    write_timeout: Annotated[Duration, about("How long a sender may leave a ping unanswered.")] = Duration(30)
+    max_connections: Connections = 10_000
 
     def __post_init__(self) -> None:
         split_endpoint(self.endpoint)
-        _above_zero(self, "read_timeout", "idle_timeout")
+        _above_zero(self, "read_timeout", "idle_timeout", "write_timeout")
         if self.max_recv_msg_size_mib >= 2048:
             raise ValueError("`max_recv_msg_size_mib` must be under 2048, which is protobuf's limit")
 

@@ -1,10 +1,12 @@
 """What one receiver's HTTP and gRPC listeners share."""
 
+import asyncio
 from collections.abc import Awaitable
 from dataclasses import dataclass
 
 from spanloom.intake.intake import Intake, Receipt
 from spanloom.receivers.counting import check_item_count
+from spanloom.receivers.density import ALWAYS_FITS, check_density
 from spanloom.receivers.in_flight import InFlight
 from spanloom.receivers.replies import Failure, failure
 from spanloom.runtime import Runtime
@@ -19,7 +21,13 @@ class Receiver:
 
     def accept(self, signal: str, body: bytes, tenant: str) -> Awaitable[Receipt]:
         check_item_count(body)
+        if len(body) > ALWAYS_FITS:
+            return self._accept_large(signal, body, tenant)
         return self.intake.accept(signal, body, tenant)
+
+    async def _accept_large(self, signal: str, body: bytes, tenant: str) -> Receipt:
+        await asyncio.to_thread(check_density, signal, body)
+        return await self.intake.accept(signal, body, tenant)
 
     def failure(self, error: BaseException, transport: str) -> Failure:
         """Count a request that was not taken, and say why."""
