@@ -25,9 +25,11 @@ CONNECTIONS = 16
 class NullSink:
     """A backend that only counts the bytes that it is sent."""
 
+    def __init__(self, port=None):
+        self.port = port or free_port()
+
     def __enter__(self):
         self.bytes = 0
-        self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self._loop = asyncio.new_event_loop()
         self._loop.run_until_complete(self._start())
