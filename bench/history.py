@@ -123,6 +123,7 @@ def measure(folder, label):
     sender.start()
     began = time.monotonic()
     try:
+        time.sleep(3)  # until calls are sealed as fast as they come
         largest, paths = questions(proxy)
         calls = sorted((p95(proxy, path), path.replace(largest["session_id"], "ID")) for path in paths)
         *commands, whole = command_times(proxy, largest)

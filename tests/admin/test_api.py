@@ -21,9 +21,12 @@ from tests.support.spans import lifecycle, traces
 from tests.support.waiting import until
 
 
-@pytest.fixture(scope="module")
-def proxy(tmp_path_factory):
-    proxy = Proxy(tmp_path_factory.mktemp("api")).start()
+@pytest.fixture(scope="module", params=["sqlite", "postgres"])
+def proxy(request, tmp_path_factory):
+    changes = {}
+    if request.param == "postgres":
+        changes = {"service": {"storage": {"postgres": request.getfixturevalue("postgres").new_schema()}}}
+    proxy = Proxy(tmp_path_factory.mktemp("api"), changes).start()
     yield proxy
     proxy.kill()
 

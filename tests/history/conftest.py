@@ -1,11 +1,11 @@
-from contextlib import closing
-
 import pytest
-
-from spanloom.store.sqlite import Sqlite
 
 
 @pytest.fixture
-def db(tmp_path):
-    with closing(Sqlite(tmp_path / "store", serving=True)) as store:
-        yield store
+def storage(new_storage):
+    return new_storage()
+
+
+@pytest.fixture
+def db(new_database, storage):
+    return new_database(storage)

@@ -11,12 +11,13 @@ from spanloom_processors.events import Origin, Usage
 from spanloom_processors.records import LlmCall, ToolCall, Turn
 from tests.support.history import SECOND, alert, store, unit
 
+pytestmark = pytest.mark.both_databases
 NOON = 1_767_268_800 * SECOND  # 2026-01-01T12:00:00Z
 NASTY = "=cmd\x1b[2J\x9b\u202e\r\n"
 
 
 @pytest.fixture
-def run(db, tmp_path, capsys):
+def run(db, storage, capsys):
     call = unit(
         ToolCall,
         "first",
@@ -37,7 +38,7 @@ def run(db, tmp_path, capsys):
     store(db, records)
 
     def run(*words, status=0):
-        assert main([*words, "--store", str(tmp_path / "store")]) == status
+        assert main([*words, "--store", *storage.values()]) == status
         printed = capsys.readouterr()
         return printed.err if status else printed.out
 

@@ -14,6 +14,7 @@ from spanloom_processors.events import Origin, Usage
 from spanloom_processors.records import AgentRun, LlmCall, ToolCall, Turn
 from tests.support.history import SECOND, alert, store, unit
 
+pytestmark = pytest.mark.both_databases
 START = 20_000 * DAY
 KEYS = {
     "session": lambda call: call.session,

@@ -8,6 +8,7 @@ from spanloom_processors.events import WITHHELD, Usage
 from spanloom_processors.records import Activity, LlmCall, Session, ToolCall
 from tests.support.history import ORIGIN, SECOND, alert, store, unit
 
+pytestmark = pytest.mark.both_databases
 NOON = 1_767_268_800 * SECOND  # 2026-01-01T12:00:00Z
 SESSIONS = (
     "SELECT start_time, end_time, total_tool_calls, total_tokens, total_cost_cents, status FROM sessions"

@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 
 from aiohttp import web
 
-from spanloom.admin import live, requests, signin
+from spanloom.admin import live, pages, requests, signin
 from spanloom.admin.routes import ROUTES
 from spanloom.listeners import listen
 from spanloom.runtime import Runtime
@@ -28,6 +28,7 @@ async def application(runtime: Runtime) -> web.Application:
         head = route.method == "GET" and route.role is None  # health checkers like to ask that way
         for method in (route.method, "HEAD")[: 1 + head]:
             app.router.add_route(method, path, requests.handler(runtime, route))
+    pages.mount(app)
     return app
 
 

@@ -7,7 +7,7 @@ import msgspec
 
 from spanloom.history import rows
 from spanloom.history.answers import Content, Span, Tokens
-from spanloom.history.asking import NotFound
+from spanloom.history.asking import END_OF_TIME, NotFound
 from spanloom.history.sql import fetch, ms, numbers
 from spanloom.store.database import Transaction
 from spanloom_processors.events import WITHHELD
@@ -19,6 +19,7 @@ OpenWork = Callable[[Transaction, Sequence[int]], Mapping[int, Sequence[Sealed]]
 PREVIEW_CHARS = 500
 _CONTENT: tuple[Content, ...] = ("input", "output", "error")
 _OPEN_SESSIONS = 200  # the most that one question looks into for unsealed work
+_OPEN_UNITS = 300  # and it looks no further once it has this many
 _RUN = 2048  # rows in a run of the index `units_span`
 
 
@@ -115,14 +116,22 @@ def unsealed(tx: Transaction, open_work: OpenWork, session_nos: Sequence[int]) -
     return found
 
 
-def busiest(tx: Transaction, tenant: str, most: int = _OPEN_SESSIONS) -> list[int]:
-    """The open sessions that were heard from last."""
+def latest_unsealed(
+    tx: Transaction, tenant: str, open_work: OpenWork, enough: int = _OPEN_UNITS, before: int = END_OF_TIME
+) -> list[UnitRow]:
+    """Open sessions' work, from the one heard last on. Bounded, as it grows with the rate of ingest."""
     source = (
         "FROM session_totals WHERE session_no IN "
         "(SELECT session_no FROM session_heads WHERE due IS NOT NULL) "
-        f"AND tenant || '' = ? ORDER BY last_time DESC LIMIT {most}"
+        f"AND tenant || '' = ? AND start_time < ? ORDER BY last_time DESC LIMIT {_OPEN_SESSIONS}"
     )
-    return [no for (no,) in fetch(tx, ["session_no"], source, (tenant,))]
+    waiting = [no for (no,) in fetch(tx, ["session_no"], source, (tenant, before))]
+    found: list[UnitRow] = []
+    count = 1
+    while waiting and len(found) < enough:
+        found += unsealed(tx, open_work, waiting[:count])
+        waiting, count = waiting[count:], min(2 * count, 32)
+    return found
 
 
 def by_id(tx: Transaction, tenant: str, span_ids: Sequence[str], session_no: int | None) -> list[UnitRow]:
@@ -138,8 +147,11 @@ def by_id(tx: Transaction, tenant: str, span_ids: Sequence[str], session_no: int
 def find(tx: Transaction, tenant: str, open_work: OpenWork, span_id: str, session_no: int | None) -> Span:
     found = by_id(tx, tenant, [span_id.lower()], session_no)
     if not found:
-        among = busiest(tx, tenant) if session_no is None else [session_no]
-        found = [unit for unit in unsealed(tx, open_work, among) if unit.span_id == span_id.lower()]
+        if session_no is None:
+            among = latest_unsealed(tx, tenant, open_work)
+        else:
+            among = unsealed(tx, open_work, [session_no])
+        found = [unit for unit in among if unit.span_id == span_id.lower()]
     if not found:
         raise NotFound(f"there is no span {span_id!r}")
     return found[0].span(whole=True)

@@ -74,7 +74,7 @@ def _unsealed(tx: Transaction, tenant: str, open_work: OpenWork, question: Filte
             None if unit.status == "running" else unit.end_time // _MS, unit.span_id, unit.turn_number,
             unit.subagent_id,
         )
-        for unit in spans.unsealed(tx, open_work, spans.busiest(tx, tenant))
+        for unit in spans.latest_unsealed(tx, tenant, open_work, before=until)
         if unit.start_time < until
         and (unit.end_time >= since or unit.status == "running")
         and all(getattr(unit, column) == value for column, value in question.whose.items())
@@ -84,7 +84,7 @@ def _unsealed(tx: Transaction, tenant: str, open_work: OpenWork, question: Filte
 def recent(tx: Transaction, tenant: str, open_work: OpenWork, question: RecentQuestion) -> Recent:
     which = f"tenant = ? AND kind IN ('tool', 'llm') ORDER BY start_time DESC LIMIT {question.limit}"
     found = spans.sealed(tx, which, (tenant,))
-    running = spans.unsealed(tx, open_work, spans.busiest(tx, tenant, question.limit))
+    running = spans.latest_unsealed(tx, tenant, open_work, enough=2 * question.limit)
     found += [unit for unit in running if unit.kind in ("tool", "llm")]
     found.sort(key=lambda unit: -unit.start_time)
     return Recent([unit.span() for unit in found[: question.limit]], str(newest_news(tx)))
