@@ -9,7 +9,7 @@ from spanloom.emit.hook import Target
 from spanloom.emit.lifecycle import Event, encode
 
 _MINUTE = 60 * 10**9
-_AT_ONCE = 3
+_AT_ONCE = 4
 
 
 class Player:
@@ -23,12 +23,13 @@ class Player:
     async def one_of_each(self) -> int:
         """As if they had run in the last few minutes. Returns how many there are."""
         for number in range(len(samples.SAMPLES)):
-            await self._send(samples.session(number, time.time_ns() - (5 - number) * _MINUTE, self._chance))
+            start = time.time_ns() - 5 * _MINUTE + number * _MINUTE // 3
+            await self._send(samples.session(number, start, self._chance))
         return len(samples.SAMPLES)
 
     async def forever(self) -> None:
         """Fill in the last hours, then keep a few sessions running in real time."""
-        for step in range(24):
+        for step in range(60):
             await self._send(
                 samples.any_session(time.time_ns() - (6 + step + step**2 // 3) * _MINUTE, self._chance)
             )

@@ -46,14 +46,49 @@ def _answer_a_ticket(play: Script) -> None:
             play.heartbeat()
 
 
+def _upgrade_a_library(play: Script) -> None:
+    with play.turn(
+        "Upgrade the payment client to version 5", "Upgraded. Two calls needed the new idempotency key."
+    ):
+        with play.subagent("Explore", "List every use of the payment client", model="claude-haiku-4-5"):
+            play.tool("Glob", "14 files", pattern="billing/**/*.py")
+            play.tool("Grep", "6 matches", pattern="PaymentClient")
+            play.tool("Read", "class Charges: ...", file_path="billing/charges.py")
+        play.tool("WebFetch", "Upgrading from 4 to 5", 3, url="https://example.com/payments/upgrade")
+        play.tool("Edit", "3 lines changed", file_path="billing/charges.py")
+        play.tool("Bash", "Exit code 1: 2 failed, 210 passed", 14, failed=True, command="pytest -q")
+        play.tool("Edit", "2 lines changed", file_path="billing/refunds.py")
+        play.tool("Bash", "212 passed", 14, command="pytest -q")
+    play.wait(15)
+    with play.turn("Have it reviewed", "The review found nothing to change."):
+        with play.subagent("code-reviewer", "Review the upgrade"):
+            play.tool("Bash", "2 files changed", 1, command="git diff --stat")
+            play.tool("Read", "def refund(charge): ...", file_path="billing/refunds.py")
+        play.abandoned("Bash", command="make serve")
+
+
+def _triage(play: Script) -> None:
+    with play.turn("Label the new tickets", "Three are labelled, and one needs a person."):
+        play.tool("list_tickets", "4 tickets", 1.2, state="new")
+        play.tool("label_ticket", "ok", 0.6, ticket="311", label="shipping")
+        play.tool(
+            "label_ticket", "HTTP 503 from the ticket service", 2, failed=True, ticket="312", label="refund"
+        )
+        play.tool("label_ticket", "ok", 0.6, ticket="312", label="refund")
+    for _ in range(5):
+        play.heartbeat()
+
+
 # How it goes, the agent, its project and its model
 SAMPLES: tuple[tuple[Callable[[Script], None], str, str, str], ...] = (
     (_fix_a_test, "claude-code", "example/shop", "claude-sonnet-4-6"),
     (_get_stuck, "codex", "example/billing", "gpt-5.5"),
     (_write_docs, "gemini-cli", "example/shop", "gemini-2.5-flash"),
     (_answer_a_ticket, "support-bot", "example/helpdesk", "claude-haiku-4-5"),
+    (_upgrade_a_library, "claude-code", "example/billing", "claude-opus-4-6"),
+    (_triage, "triage-bot", "example/helpdesk", "in-house-7b"),  # no price is known for it
 )
-WEIGHTS = (5, 1, 3, 4)
+WEIGHTS = (10, 1, 5, 6, 6, 2)
 
 
 def session(sample: int, start: int, chance: random.Random) -> list[Event]:

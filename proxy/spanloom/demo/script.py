@@ -68,6 +68,11 @@ class Script:
         self.wait(1)
         self._tell("tool.denied", call | {"tool.denied_by": by})
 
+    def abandoned(self, name: str, **arguments: str) -> None:
+        """A call whose result never comes."""
+        self._start_tool(name, arguments)
+        self.wait(8)
+
     def heartbeat(self) -> None:
         self.wait(3)
         self._tell(
@@ -75,14 +80,16 @@ class Script:
         )
 
     @contextmanager
-    def subagent(self, name: str, task: str) -> Iterator[None]:
+    def subagent(self, name: str, task: str, model: str = "") -> Iterator[None]:
         call = self._start_tool("Agent", {"task": task})
         self._where["agent.id"] = self._new_id()
+        own, self._model = self._model, model or self._model
         self._tell("agent.start", {"agent.name": name, "tool.call_id": call["tool.call_id"]})
         yield
         self.think()
         self._tell("agent.end", {})
         del self._where["agent.id"]
+        self._model = own
         self._tell("tool.end", call)
 
     @contextmanager

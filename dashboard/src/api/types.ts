@@ -1,0 +1,31 @@
+/** Short names for the API's types. `npm run api` generates the schema from the OpenAPI document. */
+import type { components, paths } from "./schema";
+
+type Schemas = components["schemas"];
+export type Alert = Schemas["AlertItem"];
+export type Branch = Schemas["Branch"];
+export type CostSeries = Schemas["CostSeries"];
+export type Health = Schemas["Health"];
+export type News = Schemas["News"];
+export type Session = Schemas["SessionItem"];
+export type SessionDetail = Schemas["SessionDetail"];
+export type Settings = Schemas["Settings"];
+export type Span = Schemas["Span"];
+export type Spend = Schemas["Spend"];
+export type Timeline = Schemas["Timeline"];
+export type ToolCounts = Schemas["ToolCounts"];
+export type ToolStats = Schemas["ToolStats"];
+export type Turn = Schemas["TurnItem"];
+export type Kind = Span["kind"];
+export type Status = Span["status"];
+
+type QueryOf<Path extends keyof paths> = paths[Path] extends { get: { parameters: { query?: infer Query } } }
+  ? NonNullable<Query>
+  : never;
+export type SessionSort = NonNullable<QueryOf<"/api/sessions">["sort"]>;
+export type Grouping = NonNullable<QueryOf<"/api/cost/series">["by"]>;
+
+export interface Page<Item> {
+  items: Item[];
+  next: string | null;
+}

@@ -1,0 +1,24 @@
+import { useIntervalFn, useTimeoutFn } from "@vueuse/core";
+
+import { onConnect, onNews, visibility } from "./live";
+import type { News } from "./types";
+
+/** Totals count sealed work, and sealing makes no news, so they are also read this often. */
+const INTERVAL = 10_000;
+const GATHER = 1000;
+
+export type Concern = (news: News) => boolean;
+export const anyNews: Concern = () => true;
+export const alertNews: Concern = (news) => news.alerts.length > 0;
+export const sessionNews = (id: () => string | undefined): Concern => {
+  return (news) => news.spans.some((span) => span.session_id === id());
+};
+
+/** Calls `refresh` now and then while the page is seen, and soon after news that concerns it. */
+export function useRefresh(refresh: () => unknown, concerns?: Concern) {
+  const soon = useTimeoutFn(refresh, GATHER, { immediate: false });
+  const schedule = () => soon.isPending.value || soon.start();
+  onNews((news) => concerns?.(news) && schedule());
+  onConnect(schedule);
+  useIntervalFn(() => visibility.value === "visible" && refresh(), INTERVAL);
+}

@@ -1,0 +1,41 @@
+<script setup lang="ts" generic="Data">
+/** Shows a query's answer, or that it is loading, has failed or is an empty list. */
+import { computed } from "vue";
+
+import { connection } from "@/api/live";
+import type { Query } from "@/api/useQuery";
+
+import BlankState from "./BlankState.vue";
+import NoticeBar from "./NoticeBar.vue";
+
+const props = defineProps<{ query: Query<Data>; empty?: string }>();
+defineSlots<{ default(props: { data: Data }): unknown }>();
+const isEmpty = computed(() => props.empty && !(props.query.data as { items: unknown[] }).items.length);
+</script>
+
+<template>
+  <template v-if="query.data !== undefined">
+    <NoticeBar v-if="query.error && connection === 'live'"
+      >Not up to date. {{ query.error.message }}</NoticeBar
+    >
+    <BlankState v-if="isEmpty">{{ empty }}</BlankState>
+    <slot v-else :data="query.data" />
+  </template>
+  <BlankState v-else-if="query.error" role="alert">
+    <span class="bad">{{ query.error.message }}</span>
+    <button class="button" @click="query.reload()">Try again</button>
+  </BlankState>
+  <BlankState v-else aria-busy="true"><span class="late">Loading…</span></BlankState>
+</template>
+
+<style scoped>
+/* A quick answer shows no flash of this. */
+.late {
+  animation: appear 0.2s 0.3s backwards;
+}
+@keyframes appear {
+  from {
+    opacity: 0;
+  }
+}
+</style>

@@ -1,0 +1,88 @@
+<script setup lang="ts">
+/** Everything known of one span, with the ways to it in the other views. */
+import { computed } from "vue";
+
+import { findTurn, getSpan } from "@/api/lookups";
+import type { Span } from "@/api/types";
+import { useQuery } from "@/api/useQuery";
+import { count, dotted, mishaps, moment, shortId } from "@/lib/format";
+import { spanInPhoenix, toNavigator, toReplay, toSession, toTimeline } from "@/lib/links";
+import { KINDS, spanTitle, STATUSES } from "@/lib/vocabulary";
+
+import ContentBlock from "./ContentBlock.vue";
+import CostText from "./CostText.vue";
+import FactList from "./FactList.vue";
+import PhoenixLink from "./PhoenixLink.vue";
+import SpanLength from "./SpanLength.vue";
+import StateTag from "./StateTag.vue";
+
+const props = defineProps<{ span: Span; within: "timeline" | "navigator" | "replay" }>();
+const more = useQuery(
+  () => props.span,
+  async ({ kind, shortened, span_id, session_id, turn }) => ({
+    whole: shortened ? await getSpan(span_id, session_id) : undefined,
+    turn: kind === "turn" ? await findTurn(session_id, turn) : undefined,
+  }),
+  { final: () => props.span.sealed },
+);
+const spend = computed(() => (props.span.kind === "llm" ? props.span : more.data?.turn?.spend));
+const facts = computed(() => {
+  const [span, tokens, tools] = [props.span, spend.value?.tokens, more.data?.turn?.tools];
+  return {
+    "Tool calls": tools && dotted(count(tools.calls), mishaps(tools)),
+    "Tokens in":
+      tokens && dotted(count(tokens.input), tokens.cache_read && `${count(tokens.cache_read)} cached`),
+    "Tokens out": tokens && count(tokens.output),
+    "Denied by": span.denied_by,
+    Started: moment(span.start),
+    Agent: span.agent,
+    Subagent: span.subagent,
+    Project: span.project,
+    User: span.user,
+    "Span id": span.span_id,
+    "Trace id": span.trace_id,
+  };
+});
+</script>
+
+<template>
+  <div class="stack padded">
+    <header>
+      <p class="line small muted">
+        {{ KINDS[span.kind].label }}<StateTag :look="STATUSES[span.status]" /><SpanLength :span="span" />
+      </p>
+      <h2 class="wrap">{{ spanTitle(span) }}</h2>
+    </header>
+    <div class="cluster">
+      <RouterLink v-if="within !== 'replay'" class="button" :to="toReplay(span.session_id, span.span_id)"
+        >Replay</RouterLink
+      >
+      <RouterLink v-if="within !== 'timeline'" class="button" :to="toTimeline(span)">Timeline</RouterLink>
+      <RouterLink v-if="within !== 'navigator'" class="button" :to="toNavigator(span)">Navigator</RouterLink>
+      <PhoenixLink :href="spanInPhoenix(span)" />
+    </div>
+    <ContentBlock
+      v-for="field in ['input', 'output', 'error'] as const"
+      :key="field"
+      :span="more.data?.whole ?? span"
+      :field="field"
+    />
+    <FactList :facts="facts">
+      <dt>Session</dt>
+      <dd>
+        <RouterLink class="link" :to="toSession(span.session_id)">{{ shortId(span.session_id) }}</RouterLink>
+        · turn {{ span.turn }}
+      </dd>
+      <template v-if="spend">
+        <dt>Cost</dt>
+        <dd><CostText :of="spend" /></dd>
+      </template>
+    </FactList>
+  </div>
+</template>
+
+<style scoped>
+h2 {
+  font-size: var(--text-l);
+}
+</style>

@@ -1,0 +1,33 @@
+<script setup lang="ts">
+defineProps<{ label: string; note?: string }>();
+</script>
+
+<template>
+  <div role="group" :aria-label="label">
+    <dt class="muted small">{{ label }}</dt>
+    <dd>
+      <span class="figure"><slot /></span>
+      <span class="muted small clip" :title="note">{{ note }}</span>
+    </dd>
+  </div>
+</template>
+
+<style scoped>
+div {
+  padding: 10px var(--pad);
+  background: var(--surface);
+}
+dd {
+  display: flex;
+  flex-wrap: wrap;
+  align-items: baseline;
+  gap: 0 8px;
+}
+.figure {
+  font-size: var(--text-xl);
+  font-variant-numeric: tabular-nums;
+  font-weight: 600;
+  letter-spacing: -0.02em;
+  line-height: 1.3;
+}
+</style>

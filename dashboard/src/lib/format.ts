@@ -1,0 +1,66 @@
+import type { Page, Spend, ToolCounts } from "@/api/types";
+
+export const SECOND = 1000;
+export const MINUTE = 60 * SECOND;
+export const HOUR = 60 * MINUTE;
+export const DAY = 24 * HOUR;
+
+const numbers = (options: Intl.NumberFormatOptions) => new Intl.NumberFormat("en-US", options).format;
+const times = (options: Intl.DateTimeFormatOptions) =>
+  new Intl.DateTimeFormat(undefined, { hourCycle: "h23", ...options }).format;
+
+export const count = numbers({});
+export const compact = numbers({ notation: "compact", maximumFractionDigits: 1 });
+export const percent = numbers({ style: "percent" });
+export const plural = (amount: number, noun: string) => `${count(amount)} ${noun}${amount === 1 ? "" : "s"}`;
+/** How many a list has, as far as its first page can tell. */
+export const atLeast = (page: Page<unknown>) => `${page.items.length}${page.next ? "+" : ""}`;
+
+export const clock = times({ hour: "2-digit", minute: "2-digit", second: "2-digit" });
+export const shortClock = times({ hour: "2-digit", minute: "2-digit" });
+export const day = times({ month: "short", day: "numeric" });
+export const utcDay = times({ month: "short", day: "numeric", timeZone: "UTC" });
+export const moment = (time: number) => `${day(time)}, ${clock(time)}`;
+export const midnight = (time: number) => new Date(time).setHours(0, 0, 0, 0);
+
+const cents = numbers({ style: "currency", currency: "USD" });
+/** What cost something never reads as zero. */
+export function dollars(cost: number) {
+  if (cost === 0 || cost >= 0.1) return cents(cost);
+  return cost < 0.001 ? "<$0.001" : `$${cost.toFixed(3)}`;
+}
+
+export const totalTokens = ({ tokens }: Pick<Spend, "tokens">) => tokens.input + tokens.output;
+
+export function duration(length: number) {
+  if (length < 999.5) return `${Math.round(Math.max(length, 0))} ms`;
+  if (length < 9950) return `${(length / SECOND).toFixed(1)} s`;
+  const seconds = Math.round(length / SECOND);
+  const [minutes, hours] = [Math.floor(seconds / 60), Math.floor(seconds / 3600)];
+  if (seconds < 60) return `${seconds} s`;
+  if (minutes < 60) return `${minutes} m ${seconds % 60} s`;
+  return hours < 48 ? `${hours} h ${minutes % 60} m` : `${Math.floor(hours / 24)} d ${hours % 24} h`;
+}
+
+export function ago(time: number, now: number) {
+  const age = now - time;
+  if (age < MINUTE) return "just now";
+  if (age < HOUR) return `${Math.floor(age / MINUTE)} min ago`;
+  return age < DAY ? `${Math.floor(age / HOUR)} h ago` : day(time);
+}
+
+/** A UUID's first group tells sessions apart. Other ids are names, and stay whole. */
+export const shortId = (id: string) => (/^[0-9a-f]{8}-[0-9a-f-]{27}$/i.test(id) ? id.slice(0, 8) : id);
+export const named = (name: string, what: string) => name || `(no ${what})`;
+export const dotted = (...parts: unknown[]) => parts.filter(Boolean).join(" · ");
+/** The calls that did not go well, in words. */
+export function mishaps({
+  failures,
+  denied,
+  incomplete,
+}: Pick<ToolCounts, "failures" | "denied" | "incomplete">) {
+  const kinds = Object.entries({ failed: failures, denied, incomplete });
+  return dotted(...kinds.map(([word, amount]) => amount && `${count(amount)} ${word}`));
+}
+
+export const sentence = (text: string) => text.charAt(0).toUpperCase() + text.slice(1).replaceAll("_", " ");

@@ -1,0 +1,37 @@
+/** The URL's query holds every filter and selection. */
+import { computed } from "vue";
+import { useRoute, useRouter } from "vue-router";
+
+export function useUrl() {
+  const [route, router] = [useRoute(), useRouter()];
+  const home = route.path;
+
+  function get(name: string) {
+    const value = route.query[name];
+    return typeof value === "string" ? value : undefined;
+  }
+
+  /** `push` is for a step that Back should undo. */
+  function set(changes: Record<string, string | number | undefined>, how: "push" | "replace" = "replace") {
+    if (route.path === home) return router[how]({ query: { ...route.query, ...changes } });
+  }
+
+  const text = (name: string) => computed({ get: () => get(name), set: (value) => set({ [name]: value }) });
+
+  /** One of the keys of `options`. The default, and anything unknown, is `usual`. */
+  function choice<Key extends string>(name: string, options: Record<Key, unknown>, usual: NoInfer<Key>) {
+    return computed({
+      get: () => (Object.keys(options) as Key[]).find((key) => key === get(name)) ?? usual,
+      set: (value) => set({ [name]: value === usual ? undefined : value }),
+    });
+  }
+
+  return {
+    get,
+    set,
+    text,
+    choice,
+    whose: () => ({ project: get("project"), agent: get("agent"), user: get("user") }),
+    place: () => ({ session: get("session"), turn: get("turn"), span: get("span") }),
+  };
+}

@@ -1,0 +1,64 @@
+/** The word, icon and colour of each state. A colour never stands alone. */
+import {
+  Ban,
+  Check,
+  CircleDashed,
+  CirclePause,
+  CirclePlay,
+  CircleX,
+  GitBranch,
+  HeartPulse,
+  Info,
+  Layers,
+  MessageSquare,
+  OctagonAlert,
+  Sparkles,
+  TriangleAlert,
+  Wrench,
+} from "@lucide/vue";
+import type { Component } from "vue";
+
+import type { Alert, Kind, Session, Span, Status } from "@/api/types";
+
+import { named } from "./format";
+
+export interface Look {
+  label: string;
+  icon: Component;
+  tone: "muted" | "accent" | "good" | "warn" | "bad";
+}
+
+export const STATUSES: Record<Status, Look> = {
+  running: { label: "Running", icon: CirclePlay, tone: "good" },
+  ok: { label: "Done", icon: Check, tone: "muted" },
+  failed: { label: "Failed", icon: CircleX, tone: "bad" },
+  denied: { label: "Denied", icon: Ban, tone: "warn" },
+  incomplete: { label: "Incomplete", icon: CircleDashed, tone: "warn" },
+  interrupted: { label: "Interrupted", icon: CirclePause, tone: "warn" },
+  idle: { label: "Idle", icon: HeartPulse, tone: "muted" },
+};
+
+export const LEVELS: Record<Alert["level"], Look> = {
+  info: { label: "Info", icon: Info, tone: "muted" },
+  warning: { label: "Warning", icon: TriangleAlert, tone: "warn" },
+  critical: { label: "Critical", icon: OctagonAlert, tone: "bad" },
+};
+
+export const KINDS: Record<Kind, Look> = {
+  session: { label: "Session", icon: Layers, tone: "muted" },
+  turn: { label: "Turn", icon: MessageSquare, tone: "muted" },
+  agent: { label: "Subagent", icon: GitBranch, tone: "muted" },
+  tool: { label: "Tool call", icon: Wrench, tone: "accent" },
+  llm: { label: "Model call", icon: Sparkles, tone: "muted" },
+};
+
+export const SESSION_STATUSES: Record<Session["status"], Look> = {
+  active: STATUSES.running,
+  completed: { ...STATUSES.ok, label: "Ended" },
+  timeout: { label: "Timed out", icon: CircleDashed, tone: "muted" },
+};
+export const STOPPED: Look = { label: "Stopped", icon: Ban, tone: "bad" };
+export const sessionLook = (session: Session) => (session.stop ? STOPPED : SESSION_STATUSES[session.status]);
+
+export const spanTitle = (span: Pick<Span, "kind" | "name" | "turn">) =>
+  span.kind === "turn" ? `Turn ${span.turn}` : named(span.name, "name");

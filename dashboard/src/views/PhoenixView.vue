@@ -1,0 +1,49 @@
+<script setup lang="ts">
+import { computed } from "vue";
+
+import { settings } from "@/api/account";
+import BlankState from "@/components/BlankState.vue";
+import PhoenixLink from "@/components/PhoenixLink.vue";
+
+const address = computed(() => settings.value?.phoenix_url ?? undefined);
+const blocked = computed(() => location.protocol === "https:" && address.value?.startsWith("http:"));
+</script>
+
+<template>
+  <div class="page full">
+    <div class="cluster">
+      <h1>Phoenix</h1>
+      <!-- A page cannot tell whether another site refused to be framed. -->
+      <p v-if="address" class="muted small grow clip">
+        <span class="wide-only"
+          >{{ address }} · If it stays blank or will not sign you in, open it in its own tab.</span
+        >
+      </p>
+      <PhoenixLink :href="address">Open in a new tab</PhoenixLink>
+    </div>
+    <div class="card grow">
+      <BlankState v-if="!address">
+        <p>No Phoenix is set up.</p>
+        <pre>spanloom serve --phoenix http://127.0.0.1:6006</pre>
+        <p class="small">
+          Where browsers reach it by another address, also set <code>service.admin.phoenix_url</code>.
+        </p>
+      </BlankState>
+      <BlankState v-else-if="blocked">A page on HTTPS cannot embed a Phoenix on plain HTTP.</BlankState>
+      <iframe
+        v-else
+        class="grow"
+        title="Phoenix"
+        :src="address"
+        sandbox="allow-scripts allow-same-origin allow-forms allow-popups allow-popups-to-escape-sandbox allow-downloads allow-modals"
+        allow="clipboard-write"
+      />
+    </div>
+  </div>
+</template>
+
+<style scoped>
+iframe {
+  border: 0;
+}
+</style>

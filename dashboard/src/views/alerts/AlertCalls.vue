@@ -1,0 +1,56 @@
+<script setup lang="ts">
+/** The calls behind an alert, side by side. */
+import type { Span } from "@/api/types";
+import ContentBlock from "@/components/ContentBlock.vue";
+import SpanLength from "@/components/SpanLength.vue";
+import StateTag from "@/components/StateTag.vue";
+import { clock } from "@/lib/format";
+import { toReplay } from "@/lib/links";
+import { spanTitle, STATUSES } from "@/lib/vocabulary";
+
+defineProps<{ calls: Span[]; repeated: boolean }>();
+</script>
+
+<template>
+  <h3>{{ repeated ? "The repeated calls" : "The call that passed the limit" }}</h3>
+  <p v-if="!calls.length" class="muted">No longer stored.</p>
+  <div class="calls">
+    <article v-for="(call, index) in calls" :key="call.span_id" class="card stack">
+      <RouterLink :to="toReplay(call.session_id, call.span_id)">
+        <p class="line">
+          <span v-if="repeated" class="muted number">{{ index + 1 }}</span>
+          <b class="clip grow">{{ spanTitle(call) }}</b>
+          <StateTag :look="STATUSES[call.status]" />
+        </p>
+        <p class="muted small">{{ clock(call.start) }} · <SpanLength :span="call" /></p>
+      </RouterLink>
+      <ContentBlock
+        v-for="field in ['input', 'output', 'error'] as const"
+        :key="field"
+        :span="call"
+        :field="field"
+      />
+    </article>
+  </div>
+</template>
+
+<style scoped>
+h3 {
+  margin-top: 4px;
+}
+.calls {
+  display: grid;
+  grid-template-columns: repeat(auto-fit, minmax(150px, 1fr));
+  gap: 8px;
+}
+article {
+  gap: 8px;
+  padding: 10px;
+}
+.number {
+  flex: none;
+}
+a:hover b {
+  text-decoration: underline;
+}
+</style>

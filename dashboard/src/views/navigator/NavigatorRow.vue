@@ -1,0 +1,93 @@
+<script setup lang="ts">
+import { ChevronDown, ChevronRight } from "@lucide/vue";
+import { computed } from "vue";
+
+import CostText from "@/components/CostText.vue";
+import SpanLength from "@/components/SpanLength.vue";
+import SpanName from "@/components/SpanName.vue";
+import StateTag from "@/components/StateTag.vue";
+import { count, dotted, moment, named, plural, shortId } from "@/lib/format";
+import { KINDS, sessionLook, STATUSES } from "@/lib/vocabulary";
+
+import { LEVELS } from "./nodes";
+import type { TreeRow } from "./useTree";
+
+const props = defineProps<{ row: TreeRow; chosen: boolean; open: boolean }>();
+defineEmits<{ toggle: [] }>();
+const node = computed(() => props.row.node);
+const opens = computed(() => !props.row.more && !!node.value.children);
+const indent = computed(() => {
+  const span = node.value.level === "span" ? node.value.span : undefined;
+  return props.row.depth + Number(!!span?.subagent_id && span.kind !== "agent");
+});
+</script>
+
+<template>
+  <div
+    role="treeitem"
+    class="row pick node"
+    :class="{ chosen }"
+    :aria-level="row.depth + 1"
+    :aria-selected="chosen"
+    :aria-expanded="opens ? open : undefined"
+    :style="{ '--depth': indent }"
+  >
+    <component
+      :is="open ? ChevronDown : ChevronRight"
+      v-if="opens"
+      class="muted"
+      @click.stop="$emit('toggle')"
+    />
+    <span v-else />
+    <span v-if="row.more" class="link clip">{{ row.more }}</span>
+    <template v-else-if="node.level === 'span'">
+      <SpanName :span="node.span" />
+      <StateTag v-if="node.span.status !== 'ok'" :look="STATUSES[node.span.status]" />
+      <SpanLength :span="node.span" class="muted small last" />
+    </template>
+    <template v-else-if="node.level === 'session'">
+      <span class="line">
+        <StateTag :look="KINDS.session" icon-only />
+        <span class="clip">
+          {{ shortId(node.session.session_id) }}
+          <span class="muted small note">{{ dotted(node.session.user, moment(node.session.start)) }}</span>
+        </span>
+      </span>
+      <StateTag
+        v-if="node.session.stop || node.session.status === 'active'"
+        :look="sessionLook(node.session)"
+      />
+      <CostText :of="node.session.spend" class="muted small last" />
+    </template>
+    <template v-else>
+      <span class="line">
+        <StateTag :look="LEVELS[node.level]" icon-only /><b class="clip">{{
+          named(node.branch.name, node.level)
+        }}</b>
+      </span>
+      <span v-if="node.branch.active" class="good small">{{ count(node.branch.active) }} running</span>
+      <span class="muted small number last">{{ plural(node.branch.sessions, "session") }}</span>
+    </template>
+  </div>
+</template>
+
+<style scoped>
+.node {
+  --columns: 14px 1fr auto 96px;
+  --step: 18px;
+  padding-left: calc(10px + var(--depth) * var(--step));
+  column-gap: 6px;
+}
+.last {
+  grid-column: 4;
+}
+.note {
+  margin-left: 4px;
+}
+@media (width <= 760px) {
+  .node {
+    --columns: 14px 1fr auto auto;
+    --step: 10px;
+  }
+}
+</style>

@@ -1,0 +1,74 @@
+<script setup lang="ts">
+import CostText from "@/components/CostText.vue";
+import FactList from "@/components/FactList.vue";
+import PhoenixLink from "@/components/PhoenixLink.vue";
+import SpanInspector from "@/components/SpanInspector.vue";
+import StateTag from "@/components/StateTag.vue";
+import type { Branch, Session } from "@/api/types";
+import { count, dotted, duration, mishaps, moment, named, totalTokens } from "@/lib/format";
+import { inPhoenix, toReplay, toSession } from "@/lib/links";
+import { sessionLook } from "@/lib/vocabulary";
+
+import { LEVELS, type TreeNode } from "./nodes";
+
+defineProps<{ node: TreeNode }>();
+
+const ofSession = (session: Session) => ({
+  Tokens: session.spend.calls && count(totalTokens(session.spend)),
+  Turns: count(session.turns),
+  "Tool calls": dotted(count(session.tools.calls), mishaps(session.tools)),
+  "Open alerts": session.open_alerts,
+  Started: moment(session.start),
+  Duration: duration(session.last_activity - session.start),
+  Agent: session.agent,
+  Project: session.project,
+  User: session.user,
+});
+const ofBranch = (branch: Branch) => ({
+  Sessions: count(branch.sessions),
+  Running: count(branch.active),
+  "Last active": moment(branch.last_activity),
+});
+</script>
+
+<template>
+  <SpanInspector v-if="node.level === 'span'" :span="node.span" within="navigator" />
+  <div v-else-if="node.level === 'session'" class="stack padded">
+    <header>
+      <p class="line small muted">Session<StateTag :look="sessionLook(node.session)" /></p>
+      <h2 class="wrap">{{ node.session.session_id }}</h2>
+    </header>
+    <div class="cluster">
+      <RouterLink class="button" :to="toReplay(node.session.session_id)">Replay</RouterLink>
+      <RouterLink class="button" :to="toSession(node.session.session_id)">Session and cost</RouterLink>
+      <PhoenixLink :href="inPhoenix('sessions', node.session.session_id)" />
+    </div>
+    <FactList :facts="ofSession(node.session)">
+      <dt>Cost</dt>
+      <dd><CostText :of="node.session.spend" /></dd>
+    </FactList>
+  </div>
+  <div v-else class="stack padded">
+    <header>
+      <p class="small muted">{{ LEVELS[node.level].label }}</p>
+      <h2 class="wrap">{{ named(node.branch.name, node.level) }}</h2>
+    </header>
+    <div v-if="node.level !== 'subagent'" class="cluster">
+      <RouterLink
+        v-for="view in ['Sessions', 'Cost', 'Timeline']"
+        :key="view"
+        class="button"
+        :to="{ path: `/${view.toLowerCase()}`, query: { ...node.address } }"
+      >
+        {{ view }}
+      </RouterLink>
+    </div>
+    <FactList :facts="ofBranch(node.branch)" />
+  </div>
+</template>
+
+<style scoped>
+h2 {
+  font-size: var(--text-l);
+}
+</style>

@@ -1,0 +1,63 @@
+<script setup lang="ts">
+import { Pause, Play } from "@lucide/vue";
+
+import QueryState from "@/components/QueryState.vue";
+import SpanLength from "@/components/SpanLength.vue";
+import SpanName from "@/components/SpanName.vue";
+import StateTag from "@/components/StateTag.vue";
+import TitledCard from "@/components/TitledCard.vue";
+import VirtualList from "@/components/VirtualList.vue";
+import { clock, day, dotted, midnight, moment } from "@/lib/format";
+import { toNavigator } from "@/lib/links";
+import { now } from "@/lib/now";
+import { STATUSES } from "@/lib/vocabulary";
+
+import FirstSteps from "./FirstSteps.vue";
+import { useFeed } from "./useFeed";
+
+const { feed, paused } = useFeed();
+const when = (time: number) => (time < midnight(now.value) ? day(time) : clock(time));
+</script>
+
+<template>
+  <TitledCard title="Live activity" :note="paused ? 'paused' : ''">
+    <template #actions>
+      <button class="button quiet" @click="paused = !paused">
+        <component :is="paused ? Play : Pause" />{{ paused ? "Resume" : "Pause" }}
+      </button>
+    </template>
+    <QueryState v-slot="{ data }" :query="feed">
+      <FirstSteps v-if="!data.items.length" />
+      <VirtualList
+        v-else
+        v-slot="{ item }"
+        :items="data.items"
+        :row-height="28"
+        :key-of="(call) => call.span_id"
+      >
+        <RouterLink :to="toNavigator(item)" class="row call">
+          <time class="number muted small" :title="moment(item.start)">{{ when(item.start) }}</time>
+          <SpanName :span="item" />
+          <span class="clip muted small wide-only">{{ dotted(item.agent, item.project, item.user) }}</span>
+          <StateTag :look="STATUSES[item.status]" :icon-only="item.status === 'ok'" />
+          <SpanLength :span="item" class="muted small wide-only" />
+        </RouterLink>
+      </VirtualList>
+    </QueryState>
+  </TitledCard>
+</template>
+
+<style scoped>
+.call {
+  --columns: 54px 1fr 30% 82px 58px;
+}
+time {
+  text-align: left;
+}
+@media (width <= 760px) {
+  .call {
+    --columns: 54px 1fr auto;
+    column-gap: 8px;
+  }
+}
+</style>

@@ -1,0 +1,42 @@
+<script setup lang="ts">
+import { Check, Copy } from "@lucide/vue";
+import { useClipboard } from "@vueuse/core";
+import { computed } from "vue";
+
+import { settings } from "@/api/account";
+import BlankState from "@/components/BlankState.vue";
+
+const command = computed(() => {
+  const endpoint = settings.value?.otlp_url ? ` --endpoint ${settings.value.otlp_url}` : "";
+  const token = settings.value?.identity.tokens ? " --token-file TOKEN_FILE" : "";
+  return `spanloom connect claude-code${endpoint}${token}`;
+});
+const { copy, copied } = useClipboard({ source: command, legacy: true });
+</script>
+
+<template>
+  <BlankState>
+    <h3>No calls yet</h3>
+    <p>Run this where your agent runs, then start a new session.</p>
+    <div class="line">
+      <pre>{{ command }}</pre>
+      <button class="button icon" :title="copied ? 'Copied' : 'Copy'" @click="copy()">
+        <component :is="copied ? Check : Copy" />
+      </button>
+    </div>
+    <p class="small">It also takes <code>codex</code> and <code>gemini-cli</code>.</p>
+  </BlankState>
+</template>
+
+<style scoped>
+h3 {
+  font-size: var(--text-l);
+}
+h3,
+pre {
+  color: var(--text);
+}
+pre {
+  text-align: left;
+}
+</style>

@@ -1,0 +1,74 @@
+<script setup lang="ts">
+import { Check, CircleX } from "@lucide/vue";
+import { computed } from "vue";
+
+import { useHealth } from "@/api/standing";
+import type { Health } from "@/api/types";
+import QueryState from "@/components/QueryState.vue";
+import StateTag from "@/components/StateTag.vue";
+import TitledCard from "@/components/TitledCard.vue";
+import { count, dotted, duration, moment, sentence } from "@/lib/format";
+import { now } from "@/lib/now";
+import type { Look } from "@/lib/vocabulary";
+
+const HEALTHY: Look = { label: "Healthy", icon: Check, tone: "good" };
+const FAILING: Look = { label: "Failing", icon: CircleX, tone: "bad" };
+const health = useHealth();
+const drops = computed(() => Object.entries(health.data?.drops ?? {}).sort((a, b) => b[1] - a[1]));
+
+function backlog({ backlog, backlog_since, set_aside }: Health["exporters"][number]) {
+  const age = backlog_since === null ? "" : ` for ${duration(now.value - backlog_since)}`;
+  return dotted(
+    backlog ? `${count(backlog)} waiting${age}` : "no backlog",
+    set_aside && `${count(set_aside)} set aside`,
+  );
+}
+</script>
+
+<template>
+  <TitledCard title="Pipeline">
+    <QueryState v-slot="{ data }" :query="health">
+      <div class="scrolls" tabindex="0">
+        <div class="row part">
+          <b>Store</b>
+          <StateTag :look="data.store.ok ? HEALTHY : FAILING" />
+          <p v-if="data.store.error" class="small bad wrap">{{ data.store.error }}</p>
+        </div>
+        <div v-for="exporter in data.exporters" :key="exporter.id" class="row part">
+          <span class="clip" :title="exporter.endpoint">
+            <b>{{ exporter.id }}</b> <span class="muted small">{{ backlog(exporter) }}</span>
+          </span>
+          <StateTag :look="exporter.error ? FAILING : HEALTHY" />
+          <p v-if="exporter.error" class="small bad wrap">{{ exporter.error }}</p>
+        </div>
+        <div v-if="!data.exporters.length" class="row part">
+          <b>Exporters</b><span class="muted small">none: history only</span>
+        </div>
+        <div class="row part">
+          <b>Dropped</b>
+          <span class="muted small"
+            >{{ drops.length ? "" : "nothing" }} since {{ moment(data.started) }}</span
+          >
+          <template v-for="[reason, amount] in drops" :key="reason">
+            <span class="muted small clip">{{ sentence(reason) }}</span>
+            <span class="number small">{{ count(amount) }}</span>
+          </template>
+        </div>
+      </div>
+    </QueryState>
+  </TitledCard>
+</template>
+
+<style scoped>
+.part {
+  --columns: 1fr auto;
+  padding-block: 5px;
+  row-gap: 2px;
+}
+b {
+  margin-right: 4px;
+}
+p {
+  grid-column: 1 / -1;
+}
+</style>

@@ -1,0 +1,49 @@
+<script setup lang="ts">
+import type { Page, Session } from "@/api/types";
+import type { Query } from "@/api/useQuery";
+import CostText from "@/components/CostText.vue";
+import QueryState from "@/components/QueryState.vue";
+import StateTag from "@/components/StateTag.vue";
+import TimeAgo from "@/components/TimeAgo.vue";
+import TitledCard from "@/components/TitledCard.vue";
+import { dotted, shortId } from "@/lib/format";
+import { toSession } from "@/lib/links";
+import { sessionLook } from "@/lib/vocabulary";
+
+defineProps<{ running: Query<Page<Session>> }>();
+</script>
+
+<template>
+  <TitledCard title="Running sessions">
+    <template #actions><RouterLink class="link" to="/sessions">All sessions</RouterLink></template>
+    <QueryState v-slot="{ data }" :query="running" empty="No session is running.">
+      <div class="scrolls">
+        <RouterLink
+          v-for="item in data.items"
+          :key="item.session_id"
+          :to="toSession(item.session_id)"
+          class="row session"
+        >
+          <StateTag :look="sessionLook(item)" icon-only />
+          <span class="clip" :title="item.session_id">
+            <b>{{ item.agent || shortId(item.session_id) }}</b>
+            <span class="muted small who">{{ dotted(item.user, item.project) }}</span>
+          </span>
+          <CostText :of="item.spend" class="small" />
+          <TimeAgo :time="item.last_activity" />
+        </RouterLink>
+      </div>
+    </QueryState>
+  </TitledCard>
+</template>
+
+<style scoped>
+.session {
+  --columns: auto 1fr auto 66px;
+  height: 30px;
+  column-gap: 8px;
+}
+.who {
+  margin-left: 8px;
+}
+</style>

@@ -1,0 +1,44 @@
+import { ref, watch } from "vue";
+
+import { answer, api } from "@/api/client";
+import { onConnect, onNews } from "@/api/live";
+import type { Span } from "@/api/types";
+import { useCatchUp } from "@/api/useCatchUp";
+import { useQuery } from "@/api/useQuery";
+
+const LENGTH = 200;
+
+/** The latest calls, newest first. News only finishes a call that is listed: it knows less than a read. */
+function merged(calls: Span[], news: Span[]) {
+  const byId = new Map(calls.map((call) => [call.span_id, call]));
+  for (const span of news) {
+    const known = byId.get(span.span_id);
+    if (span.kind !== "tool" && span.kind !== "llm") continue;
+    if (!known) byId.set(span.span_id, span);
+    else if (known.end === null && span.end !== null) {
+      byId.set(span.span_id, { ...span, start: known.start, input: known.input, subagent: known.subagent });
+    }
+  }
+  return [...byId.values()].sort((a, b) => b.start - a.start).slice(0, LENGTH);
+}
+
+export function useFeed() {
+  const paused = ref(false);
+  const caughtUp = useCatchUp();
+  const feed = useQuery(
+    () => ({ limit: LENGTH }),
+    async (query) => {
+      const [recent, news] = await caughtUp(() => answer(api.GET("/api/recent", { params: { query } })));
+      return { items: merged(recent.items, news) };
+    },
+    { final: () => paused.value },
+  );
+  const resume = () => paused.value || feed.reload();
+
+  onNews(({ spans }) => {
+    if (feed.data && !paused.value) feed.data = { items: merged(feed.data.items, spans) };
+  });
+  onConnect(resume);
+  watch(paused, resume);
+  return { feed, paused };
+}

@@ -1,0 +1,54 @@
+<script setup lang="ts">
+import { computed } from "vue";
+
+import { answer, api } from "@/api/client";
+import { useQuery } from "@/api/useQuery";
+import { sessionNews } from "@/api/useRefresh";
+import CostText from "@/components/CostText.vue";
+import QueryState from "@/components/QueryState.vue";
+import ShareBar from "@/components/ShareBar.vue";
+import TitledCard from "@/components/TitledCard.vue";
+import { count, sentence } from "@/lib/format";
+
+const props = defineProps<{ id: string }>();
+const kinds = useQuery(
+  () => ({ session_id: props.id }),
+  (path) => answer(api.GET("/api/sessions/{session_id}/token-kinds", { params: { path } })),
+  { concerns: sessionNews(() => props.id) },
+);
+const dearest = computed(() => Math.max(0, ...(kinds.data?.items ?? []).map((share) => share.cost ?? 0)));
+</script>
+
+<template>
+  <TitledCard title="Cost by token kind" note="each model’s cost, split by its rates" class="kinds">
+    <QueryState v-slot="{ data }" :query="kinds">
+      <div class="row heads">
+        <span>Kind</span><span class="number">Tokens</span><span class="number">Cost</span>
+      </div>
+      <div v-for="share in data.items" :key="share.kind" class="row kind">
+        <span>{{ share.kind === "input" ? "Input, uncached" : sentence(share.kind) }}</span>
+        <span class="number muted">{{ count(share.tokens) }}</span>
+        <CostText v-if="share.tokens" :of="{ ...share, estimated: true }" />
+        <span v-else class="number muted">–</span>
+        <ShareBar class="wide-only" :share="dearest && (share.cost ?? 0) / dearest" />
+      </div>
+    </QueryState>
+  </TitledCard>
+</template>
+
+<style scoped>
+.kinds {
+  --columns: 1fr 90px 116px 18%;
+}
+.heads {
+  scrollbar-gutter: auto;
+}
+.kind {
+  height: 30px;
+}
+@media (width <= 760px) {
+  .kinds {
+    --columns: 1fr 90px 104px;
+  }
+}
+</style>

@@ -1,0 +1,90 @@
+/** The spans that the Timeline holds, by session. None of this is reactive: there may be 200,000. */
+import type { Kind, Span, Status, Timeline } from "@/api/types";
+
+export type Owner = Pick<Span, "session_id" | "project" | "agent" | "user">;
+
+export interface Bar {
+  id: string;
+  owner: Owner;
+  kind: Kind;
+  status: Status;
+  name: string;
+  start: number;
+  /** Infinity while it runs. */
+  end: number;
+  turn: number;
+  subagent: string;
+}
+
+export interface Period {
+  from: number;
+  to: number;
+}
+
+export const overlaps = (bar: { start: number; end: number }, { from, to }: Period) =>
+  bar.end >= from && bar.start < to;
+
+export function barsOf({ items, sessions }: Timeline): Bar[] {
+  const owners = new Map(sessions.map((lane) => [lane.number, lane]));
+  return items.flatMap(([session, kind, status, name, start, end, id, turn, subagent]) => {
+    const owner = owners.get(session);
+    return owner ? { id, owner, kind, status, name, start, end: end ?? Infinity, turn, subagent } : [];
+  });
+}
+
+export function barOf(span: Span): Bar {
+  const { session_id, project, agent, user, kind, status, name, start, turn } = span;
+  const owner = { session_id, project, agent, user };
+  return {
+    id: span.span_id,
+    owner,
+    kind,
+    status,
+    name,
+    start,
+    end: span.end ?? Infinity,
+    turn,
+    subagent: span.subagent_id,
+  };
+}
+
+export class BarStore {
+  readonly sessions = new Map<string, Map<string, Bar>>();
+  /** Sessions whose bars have changed since they were last arranged. */
+  readonly changed = new Set<string>();
+  size = 0;
+
+  put(bar: Bar) {
+    const id = bar.owner.session_id;
+    const bars = this.sessions.get(id) ?? new Map<string, Bar>();
+    if (!bars.has(bar.id)) this.size++;
+    this.sessions.set(id, bars.set(bar.id, bar));
+    this.changed.add(id);
+  }
+
+  /** News adds a span or finishes one. It knows less than a read, so it replaces nothing else. */
+  hear(bar: Bar) {
+    const known = this.sessions.get(bar.owner.session_id)?.get(bar.id);
+    if (bar.kind === "session") return;
+    if (!known) this.put(bar);
+    else if (known.end === Infinity && bar.end !== Infinity) {
+      const neverRan = bar.status === "denied" || bar.status === "incomplete";
+      this.put({ ...known, status: bar.status, end: neverRan ? known.start : bar.end });
+    }
+  }
+
+  remove(doomed: (bar: Bar) => boolean) {
+    const removed = [];
+    for (const [id, bars] of this.sessions) {
+      for (const bar of bars.values()) {
+        if (!doomed(bar)) continue;
+        bars.delete(bar.id);
+        removed.push(bar);
+        this.changed.add(id);
+      }
+      if (!bars.size) this.sessions.delete(id);
+    }
+    this.size -= removed.length;
+    return removed;
+  }
+}

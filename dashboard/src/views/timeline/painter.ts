@@ -1,0 +1,184 @@
+/** Draws one frame of the Timeline's rows. */
+import { dotted, duration, plural } from "@/lib/format";
+import { token } from "@/lib/theme";
+import { spanTitle } from "@/lib/vocabulary";
+
+import { overlaps, type Bar, type Period } from "./model";
+import { BAND_LABEL, LEVEL, MARGIN, type Row } from "./rows";
+import type { Band, Heartbeats } from "./strands";
+
+const TOKENS = [
+  "sans",
+  "surface",
+  "sunken",
+  "band",
+  "line",
+  "text",
+  "muted",
+  "accent",
+  "tool",
+  "model",
+  "bad",
+  "warn",
+  "good",
+] as const;
+export type Palette = Record<(typeof TOKENS)[number], string>;
+export const readPalette = () => Object.fromEntries(TOKENS.map((name) => [name, token(name)])) as Palette;
+
+export interface Frame {
+  view: Period;
+  width: number;
+  now: number;
+  ticks: number[];
+  palette: Palette;
+  chosen?: string;
+}
+
+const BAR = LEVEL - 2;
+const THIN = 3; // pixels; what is narrower is drawn this wide, once for each such column
+const CHARACTER = 6.2; // near enough to fit a label, and far quicker than measuring
+
+export class Painter {
+  private readonly scale: number;
+  private readonly colours: Palette;
+  private outline?: [number, number, number, number];
+
+  constructor(
+    private readonly pen: CanvasRenderingContext2D,
+    private readonly frame: Frame,
+  ) {
+    this.scale = frame.width / (frame.view.to - frame.view.from);
+    this.colours = frame.palette;
+  }
+
+  paint(rows: Row[], top: number, bottom: number) {
+    const { pen, frame, colours } = this;
+    pen.font = `500 11px ${colours.sans}`;
+    pen.textBaseline = "middle";
+    for (const tick of frame.ticks) this.fill(colours.line, this.x(tick), top, 1, bottom - top);
+    for (const row of rows) this.row(row);
+    this.fill(colours.good, this.x(frame.now), top, 1, bottom - top);
+    if (this.outline) {
+      [pen.strokeStyle, pen.lineWidth] = [colours.text, 2];
+      pen.strokeRect(...this.outline);
+    }
+  }
+
+  private row(row: Row) {
+    const { colours, frame } = this;
+    if (row.kind === "project") return this.fill(colours.sunken, 0, row.top, frame.width, row.height);
+    const y = row.top + MARGIN + BAND_LABEL;
+    for (const { bands } of row.strands) for (const band of bands) this.band(band, row);
+    for (const { levels, heartbeats } of row.strands) {
+      for (const run of heartbeats) this.heartbeats(run, y);
+      levels.forEach((bars, level) => this.level(bars, y + level * LEVEL));
+    }
+  }
+
+  private band({ bar, tools }: Band, row: Row) {
+    if (!overlaps(bar, this.frame.view)) return;
+    const [left, width] = this.extent(bar);
+    const [y, height] = [row.top + MARGIN, row.height - 2 * MARGIN];
+    const failed = bar.status === "failed";
+    this.fill(this.colours.band, left, y, width, height);
+    if (failed) this.fill(this.colours.bad, left, y, width, 2);
+    if (bar.id === this.frame.chosen) this.outline = [left, y, width, height];
+    if (width < 44) return;
+    const ending = bar.end === Infinity ? "" : duration(bar.end - bar.start);
+    const user = bar.kind === "turn" && bar.owner.user;
+    const parts = [spanTitle(bar), bar.status !== "ok" && bar.status, plural(tools, "tool"), ending, user];
+    while (parts.length > 1 && dotted(...parts).length * CHARACTER > width) parts.pop();
+    this.label(dotted(...parts), failed ? this.colours.bad : this.colours.muted, left, y + 2, width);
+  }
+
+  /** Ordinary calls first, so that in a crowd it is never a failure that is painted over. */
+  private level(bars: Bar[], y: number) {
+    const notable: number[] = [];
+    let painted = -Infinity;
+    for (let at = 0; at < bars.length; at++) {
+      const bar = bars[at] as Bar;
+      if (!overlaps(bar, this.frame.view)) continue;
+      if (bar.status !== "ok" || bar.id === this.frame.chosen) notable.push(at);
+      else if (this.x(bar.end) > painted) painted = this.call(bar, y);
+    }
+    for (const at of notable) {
+      const bar = bars[at] as Bar;
+      if (bar.status === "denied" || bar.status === "incomplete") this.stub(bar, y, bars[at + 1]);
+      else this.call(bar, y);
+    }
+  }
+
+  /** Gives the pixel at which it ends. */
+  private call(bar: Bar, y: number) {
+    const { colours } = this;
+    const [left, width] = this.extent(bar);
+    const [failed, running] = [bar.status === "failed", bar.end === Infinity];
+    const colour = failed ? colours.bad : bar.kind === "llm" ? colours.model : colours.tool;
+    // A model call is lower than a tool call, and a failure taller, for those who cannot tell the colours.
+    const inset = failed ? -1 : bar.kind === "llm" ? 4 : 0;
+    this.fill(colour, left, y + inset, width, BAR - 2 * inset);
+    if (running) this.arrow(colour, left + width, y);
+    if (failed && width <= 30) this.fill(colours.surface, left, y + BAR - 5, width, 2);
+    if (width > 30 && (failed || bar.kind === "tool")) {
+      this.label(`${failed ? "× " : ""}${bar.name}`, failed ? colours.surface : colours.text, left, y, width);
+    }
+    if (bar.id === this.frame.chosen) this.outline = [left - 1, y - 1, width + 2, BAR + 2];
+    return left + width;
+  }
+
+  private arrow(colour: string, x: number, y: number) {
+    this.pen.fillStyle = colour;
+    this.pen.fill(new Path2D(`M${x} ${y}l8 ${BAR / 2}l-8 ${BAR / 2}z`));
+  }
+
+  /** A call that never ran, or never finished: a flag, with a label as far as there is room. */
+  private stub(bar: Bar, y: number, next?: Bar) {
+    const left = this.x(bar.start);
+    const room = (next ? this.x(next.start) : Infinity) - left;
+    const whole = `${bar.name} ${bar.status}`;
+    this.fill(this.colours.warn, left, y - 1, 2, BAR + 2);
+    this.fill(this.colours.warn, left, y - 1, 6, 3);
+    const text = [whole, bar.status].find((words) => words.length * CHARACTER + 10 <= room);
+    if (text) this.label(text, this.colours.warn, left + 2, y, room);
+    if (bar.id === this.frame.chosen) this.outline = [left - 3, y - 2, 10, BAR + 4];
+  }
+
+  private heartbeats({ bar, count }: Heartbeats, y: number) {
+    if (!overlaps(bar, this.frame.view)) return;
+    const [left, width] = this.extent(bar);
+    this.fill(this.colours.muted, left, y + BAR - 2, width, 1);
+    for (const x of [left, left + width - 1]) this.fill(this.colours.muted, x, y + BAR - 6, 1, 5);
+    const text = [plural(count, "heartbeat"), `×${count}`].find(
+      (words) => words.length * CHARACTER + 8 <= width,
+    );
+    if (text) this.label(text, this.colours.muted, left, y - 1, width);
+    if (bar.id === this.frame.chosen) this.outline = [left - 1, y - 1, width + 2, BAR + 2];
+  }
+
+  private x(time: number) {
+    return Math.round((time - this.frame.view.from) * this.scale);
+  }
+
+  /** Its left edge and width, cut to the canvas so that its label stays in sight. */
+  private extent(bar: Bar): [number, number] {
+    const left = Math.max(this.x(bar.start), -THIN);
+    const right = Math.min(this.x(bar.end === Infinity ? this.frame.now : bar.end), this.frame.width + THIN);
+    return [left, Math.max(right - left - 1, THIN)];
+  }
+
+  private fill(colour: string, x: number, y: number, width: number, height: number) {
+    this.pen.fillStyle = colour;
+    this.pen.fillRect(x, y, width, height);
+  }
+
+  private label(text: string, colour: string, x: number, y: number, room: number) {
+    const fits = Math.floor((room - 4) / CHARACTER);
+    this.pen.fillStyle = colour;
+    this.pen.fillText(
+      text.length > fits ? `${text.slice(0, fits - 1)}…` : text,
+      Math.max(x, 0) + 4,
+      y + BAR / 2 + 0.5,
+      room - 6,
+    );
+  }
+}
