@@ -57,20 +57,22 @@ class Outlet:
 
 
 @pytest.fixture
-def exporting(tmp_path):
+def exporting(tmp_path, new_storage):
     """`async with exporting({"otlp_http": {...}}) as outlet`. A second use is a restart."""
+    storage = new_storage()
 
     @contextlib.asynccontextmanager
     async def run(exporters, signals=()):
         pipeline = {"receivers": ["otlp"], "processors": ["content_policy"], "exporters": list(exporters)}
         changes = {
             "exporters": {name: merged(QUICK, options) for name, options in exporters.items()},
-            "service": {"pipelines": dict.fromkeys(signals, pipeline)},
+            "service": {"pipelines": dict.fromkeys(signals, pipeline), "storage": storage},
         }
         config = defaults.from_settings(settings(tmp_path, changes))
         with contextlib.closing(open_database(config.service.storage, serving=True)) as db:
             runtime = Runtime(config, db, log.Bell(db), Leases(db), Counters(), Access(config), None)
             async with deliver(runtime):
                 yield Outlet(runtime)
+            await runtime.leases.release()
 
     return run

@@ -2,6 +2,8 @@ import asyncio
 import json
 import threading
 
+import pytest
+
 from spanloom.errors import Unavailable
 from spanloom.store import log
 from tests.support.drawing import tool, turn
@@ -19,6 +21,7 @@ def names(sink):
     return [span.name for span in sink.spans]
 
 
+@pytest.mark.both_databases
 async def test_a_stuck_exporter_holds_up_no_other_and_catches_up_after_a_restart(exporting, sink):
     port = free_port()
     exporters = {
@@ -44,6 +47,7 @@ async def test_shutdown_delivers_what_is_waiting(exporting, sink):
     assert names(sink) == ["live", "imported"]
 
 
+@pytest.mark.both_databases
 async def test_live_spans_overtake_an_import(exporting, sink):
     arrived, go_on = threading.Event(), threading.Event()
     sink.answer = lambda *_: arrived.set() or (go_on.wait() and None)
@@ -103,6 +107,7 @@ async def test_it_goes_on_while_the_cursor_cannot_be_stored(exporting, sink, mon
     assert names(sink) == ["x", "y"]
 
 
+@pytest.mark.both_databases
 async def test_only_the_holder_of_the_lease_sends(exporting, sink, monkeypatch):
     monkeypatch.setattr("spanloom.store.sqlite.Sqlite.shared", True)
     monkeypatch.setattr("spanloom.store.leases.RENEW_AFTER", 0)
@@ -121,6 +126,21 @@ async def test_only_the_holder_of_the_lease_sends(exporting, sink, monkeypatch):
         db.write_now(lambda tx: tx.execute("UPDATE leases SET expires = 0"))
         await outlet.drained()
     assert names(sink) == ["x"]
+
+
+async def test_a_bug_in_an_exporter_is_reported_and_loses_nothing(exporting, sink, monkeypatch, caplog):
+    async def broken(self, batch):
+        raise KeyError("private text")
+
+    monkeypatch.setattr("spanloom.exporters.delivery._RESTART", 0.05)
+    async with exporting({"otlp_http": {"endpoint": sink.url}}) as outlet:
+        with monkeypatch.context() as patch:
+            patch.setattr("spanloom.exporters.otlp_http.OtlpHttp.send", broken)
+            outlet.append(*one("x"))
+            assert "KeyError" in await outlet.error("otlp_http")
+        await outlet.drained()
+        await outlet.until(lambda: not outlet.runtime.exporters["otlp_http"].error, "recovery")
+    assert names(sink) == ["x"] and "private text" not in caplog.text
 
 
 async def test_file_holds_one_request_a_line_and_mends_a_torn_one(exporting, tmp_path):
@@ -168,3 +188,15 @@ def test_an_open_turn_outlives_an_outage_and_a_kill(start_proxy, sink):
     check_trees(sink.spans)
     assert names(sink).count("Bash") == 50
     assert [span["kestrel.tool_count"] for span in sink.spans if span.name == "turn 1 summary"] == [50]
+
+
+@pytest.mark.parametrize("new_storage", ["postgres"], indirect=True)
+async def test_among_replicas_a_cursor_goes_once_no_config_lists_it(exporting, sink, monkeypatch):
+    monkeypatch.setattr("spanloom.exporters.cursors.GRACE", 1.5)
+    sink.answer = lambda *_: (503, {}, b"")
+    async with exporting({"otlp_http": {"endpoint": sink.url}}) as old:
+        old.append(*one("x"))
+    async with exporting({"debug": {}}) as new:
+        assert new.backlog("otlp_http") == 1
+        await new.until(lambda: new.runtime.counters.drops() == {"exporter_removed": 1})
+        assert list(new.runtime.db.read_now(log.backlogs)) == ["debug"]

@@ -112,6 +112,7 @@ async def test_a_final_answer_is_not_retried_and_its_spans_are_listed(exporting,
     assert len(tries) == 1
 
 
+@pytest.mark.both_databases
 @pytest.mark.parametrize("retry", [{"enabled": False}, {"max_elapsed_time": "100ms"}])
 async def test_retries_can_be_bounded(exporting, retry):
     options = {"endpoint": f"http://127.0.0.1:{free_port()}", "retry_on_failure": retry}

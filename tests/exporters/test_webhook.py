@@ -1,10 +1,14 @@
 import json
 
+import pytest
+
 from spanloom.store import log
 from spanloom_processors.events import Origin
 from tests.support import recordings
 from tests.support.drawing import alert, tool
 from tests.support.waiting import until
+
+pytestmark = pytest.mark.both_databases
 
 
 def posted(sink):

@@ -7,23 +7,9 @@ from pathlib import Path
 import pytest
 
 from tests.support import recordings
+from tests.support.recordings import outline
 
 WITH_HOOKS = [name for name in recordings.CLAUDE if recordings.lines(name, "hooks.jsonl")]
-
-
-def outline(spans):
-    return sorted(
-        (s.span_id, s.trace_id, s.parent_id, s.name, s.start, s.end, s.failed, sorted(rounded(s)))
-        for s in spans
-    )
-
-
-def rounded(span):
-    """A sum of costs depends on its order, in the last bits."""
-    return [
-        (key, round(value, 9) if isinstance(value, float) else value)
-        for key, value in span.attributes.items()
-    ]
 
 
 @pytest.mark.both_databases

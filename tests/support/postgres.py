@@ -26,7 +26,7 @@ def programs():
 
 
 class Server:
-    """Its locale sorts and lowers text unlike SQLite, and its user is no superuser, as in most deployments."""
+    """As in most deployments, its locale sorts text unlike SQLite, and its user is no superuser."""
 
     def __init__(self, **settings):
         self._programs = programs()

@@ -35,6 +35,21 @@ def requests(name, hooks=True, signals=("traces", "logs", "metrics")):
     return sorted(found, key=lambda request: request[0])
 
 
+def outline(spans):
+    return sorted(
+        (s.span_id, s.trace_id, s.parent_id, s.name, s.start, s.end, s.failed, sorted(_rounded(s)))
+        for s in spans
+    )
+
+
+def _rounded(span):
+    """A sum of costs depends on its order, in the last bits."""
+    return [
+        (key, round(value, 9) if isinstance(value, float) else value)
+        for key, value in span.attributes.items()
+    ]
+
+
 def check_trees(spans):
     """Ids are unique, each trace has one root, and every parent resolves within its trace."""
     ids = {(span.trace_id, span.span_id) for span in spans}

@@ -33,9 +33,8 @@ def run(args: argparse.Namespace) -> int:
 
         with tqdm(unit=" rows", unit_scale=True, disable=None, leave=False) as bar:
             counts = move(source, target, bar.update)
-    print(
-        f"Copied {counts['session_heads']:,} sessions, {sum(counts.values()):,} rows in all, to {target.location}."
-    )
+    sessions, rows = counts["session_heads"], sum(counts.values())
+    print(f"Copied {sessions:,} sessions, {rows:,} rows in all, to {target.location}.")
     print("Set service.storage.postgres to that URL, in place of `path`, and start the proxy.")
     print(f"{source.path.parent} is as it was; delete it once you are content.")
     return 0

@@ -10,26 +10,31 @@ from collections.abc import Sequence
 from functools import partial
 
 from spanloom.errors import Unavailable
+from spanloom.runtime import Runtime
 from spanloom.store import log
-from spanloom.store.database import Database
+from spanloom.store.database import Database, Row
+from spanloom.upkeep.removed_exporters import write_off
 
 GRACE = 120.0  # seconds
 
 
-async def register(db: Database, wanted: Sequence[tuple[str, str]], grace: float | None = None) -> None:
+async def register(db: Database, wanted: Sequence[tuple[str, str]], grace: float | None = None) -> list[Row]:
     now = db.now()
     unlisted_since = (now - int(grace * 1e9) if grace else -1) if db.shared else None
-    await db.write(partial(log.register, wanted=wanted, now=now, unlisted_since=unlisted_since))
+    return await db.write(partial(log.register, wanted=wanted, now=now, unlisted_since=unlisted_since))
 
 
-async def keep_registered(db: Database, wanted: Sequence[tuple[str, str]]) -> None:
+async def keep_registered(runtime: Runtime, wanted: Sequence[tuple[str, str]]) -> None:
     since = last = time.monotonic()
-    while db.shared:
+    while runtime.db.shared:
         await asyncio.sleep(GRACE / 12)
         if time.monotonic() - last > GRACE / 4:  # what kept us from the store may have kept the others too
             since = time.monotonic()
         try:
-            await register(db, wanted, GRACE if time.monotonic() - since > GRACE else None)
+            if gone := await register(
+                runtime.db, wanted, GRACE if time.monotonic() - since > GRACE else None
+            ):
+                await write_off(runtime, gone)
         except Unavailable:
             continue
         last = time.monotonic()

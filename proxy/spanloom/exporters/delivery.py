@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import logging
 import time
 import traceback
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
@@ -18,8 +17,6 @@ from spanloom.exporters.lanes import Export, Lane
 from spanloom.runtime import ExporterHealth, Runtime
 from spanloom.store import log
 from spanloom.store.database import Transaction
-
-logger = logging.getLogger(__name__)
 
 DRAIN = 5.0  # seconds allowed at shutdown; what is left stays in the log
 _LEASE = "exporter "
@@ -82,7 +79,7 @@ async def deliver(runtime: Runtime) -> AsyncIterator[None]:
         chores = [
             asyncio.create_task(_supervise(runtime, e, chore)) for e in exporters for chore in e.chores()
         ]
-        chores.append(asyncio.create_task(cursors.keep_registered(runtime.db, wanted)))
+        chores.append(asyncio.create_task(cursors.keep_registered(runtime, wanted)))
         stack.push_async_callback(cancel, [*running.values(), *chores])
         yield
         await _drain(running)
@@ -145,15 +142,22 @@ def healths(tx: Transaction, runtime: Runtime) -> dict[str, ExporterHealth]:
 
 
 async def _persist(exporter: Exporter, work: Callable[[], Awaitable[None]]) -> None:
-    while True:
-        try:
+    retrier = exporter.retrier
+    try:
+        while True:
+            recovery = asyncio.get_running_loop().call_later(_RESTART, retrier.clear, work)
             try:
                 return await work()
             except Unavailable as error:
-                exporter.retrier.report(str(error))
-            except Exception as error:  # its message might quote content, so only its place is logged
-                exporter.retrier.report(f"an internal error ({type(error).__name__}); see the log")
-                logger.error("%s", "".join(traceback.format_tb(error.__traceback__)))
+                retrier.report(str(error), work)
+            except Exception as error:  # its message might quote content, so only its place is told
+                place = traceback.extract_tb(error.__traceback__)[-1]
+                retrier.report(
+                    f"internal error: {type(error).__name__} at {place.filename}:{place.lineno}", work
+                )
+            finally:
+                recovery.cancel()
             await asyncio.sleep(_RESTART)
-        finally:
-            exporter.retrier.clear()
+    finally:
+        retrier.clear(work, recovered=False)
+        retrier.clear(recovered=False)

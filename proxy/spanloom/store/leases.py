@@ -51,7 +51,7 @@ class Leases:
 
     async def release(self) -> None:
         """Let others take over at once, where they would wait out the term."""
-        if self._known:
+        if self._db.shared:
             self._known.clear()
             with contextlib.suppress(Unavailable):
                 sql = "UPDATE leases SET expires = 0 WHERE owner = ?"

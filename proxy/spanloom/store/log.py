@@ -15,7 +15,7 @@ from typing import Literal
 
 import msgspec
 
-from spanloom.store.database import Database, Transaction
+from spanloom.store.database import Database, Row, Transaction
 from spanloom_processors.records import Record
 
 ALERTS = "#alerts"
@@ -88,20 +88,21 @@ def newest(tx: Transaction) -> dict[str, int]:
 
 def register(
     tx: Transaction, wanted: Sequence[tuple[str, str]], now: int = 0, unlisted_since: int | None = None
-) -> None:
+) -> list[Row]:
     """Make the cursors, as (consumer, stream), exactly these. A new one starts at the log's end.
 
-    Others are spared if they were listed after `unlisted_since`.
+    Others are spared if they were listed after `unlisted_since`. Returns those that went, with their places.
     """
     tx.lock(["cursors"])
     limit = 2**62 if unlisted_since is None else unlisted_since
-    for gone in set(tx.query("SELECT consumer, stream FROM cursors WHERE listed <= ?", (limit,))) - set(
-        wanted
-    ):
-        tx.execute("DELETE FROM cursors WHERE consumer = ? AND stream = ?", gone)
+    stale = tx.query("SELECT consumer, stream, position FROM cursors WHERE listed <= ?", (limit,))
+    gone = [cursor for cursor in stale if cursor[:2] not in wanted]
+    for cursor in gone:
+        tx.execute("DELETE FROM cursors WHERE consumer = ? AND stream = ?", cursor[:2])
     start = end(tx)
     renew = "(consumer, stream) DO UPDATE SET listed = excluded.listed"
     tx.insert("cursors", "consumer, stream, position, listed", [(*key, start, now) for key in wanted], renew)
+    return gone
 
 
 def position(tx: Transaction, consumer: str, stream: str) -> int:

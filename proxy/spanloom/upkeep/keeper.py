@@ -28,7 +28,7 @@ async def keeping(runtime: Runtime, earlier_cursors: list[Row]) -> AsyncIterator
     gate = runtime.engine.gate
     tasks = [
         asyncio.create_task(_repeat(gate.review, lambda: False)),
-        asyncio.create_task(_repeat(lambda: sweep(runtime, time.time_ns()), lambda: gate.disk_full)),
+        asyncio.create_task(_repeat(lambda: sweep(runtime, runtime.db.now()), lambda: gate.disk_full)),
     ]
     try:
         yield

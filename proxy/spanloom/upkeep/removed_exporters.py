@@ -41,6 +41,7 @@ def _undelivered(tx: Transaction, earlier: list[Row]) -> Counter[str]:
 
 
 def _drop_annotations(tx: Transaction, kept: set[str]) -> Counter[str]:
+    kept = kept | {cursor[0] for cursor in cursors(tx)}  # another replica's config may list them
     gone = {name for (name,) in tx.query("SELECT DISTINCT exporter FROM waiting_annotations")} - kept
     sql = "DELETE FROM waiting_annotations WHERE exporter = ?"
     return Counter({name: tx.execute(sql, (name,)) for name in gone})

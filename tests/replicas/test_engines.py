@@ -1,0 +1,123 @@
+"""Two engines on one store, step by step."""
+
+import asyncio
+import random
+import threading
+
+import pytest
+
+from spanloom.errors import Unavailable
+from spanloom.store import log
+from spanloom.store.postgres.link import Link
+from tests.support import recordings
+from tests.support.loom import Loom, event
+from tests.support.spans import SECOND, traces
+
+
+@pytest.fixture
+def looms(postgres, new_database):
+    storage = {"postgres": postgres.new_schema()}
+    made = [Loom(new_database(storage)) for _ in range(2)]
+    yield made
+    for loom in made:
+        loom.close()
+
+
+def call(name, seconds=1, session="s"):
+    return event("tool.end", seconds, session, tool__name=name, tool__call_id=name)
+
+
+def test_a_tick_spares_a_session_that_another_replica_has_just_heard_from(looms, monkeypatch):
+    timer, other = looms
+    timer.send(event("turn.start", 0), event("turn.end", 2))
+    timer.proxy.now = other.proxy.now = timer.proxy.now + 11 * SECOND
+    write = timer.db.write
+
+    async def overtaken(work):
+        await asyncio.to_thread(other.send, call("late", 3))
+        return await write(work)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(timer.db, "write", overtaken)
+        asyncio.run(timer.proxy.engine.tick())
+    assert timer.turns == []
+    assert [turn.totals.tools for turn in timer.finish().turns] == [1]
+
+
+def test_a_replica_with_an_old_view_seals_nothing_again(looms, monkeypatch):
+    sleeper, other = looms
+    sleeper.send(event("turn.start", 0), call("once"), event("turn.end", 2))
+    sleeper.proxy.now += 11 * SECOND
+    write = sleeper.db.write
+
+    async def overslept(work):
+        await asyncio.to_thread(other.finish)
+        return await write(work)
+
+    monkeypatch.setattr(sleeper.db, "write", overslept)
+    asyncio.run(sleeper.proxy.engine.tick())
+    assert (len(other.tools), len(other.turns), len(other.sessions)) == (1, 1, 1)
+
+
+@pytest.mark.parametrize("committed", [False, True])
+def test_a_commit_whose_outcome_is_unknown_can_be_sent_again(looms, monkeypatch, committed):
+    loom, other = looms
+    loom.send(call("before"))
+    send, unsure = Link.send, call("unsure", 2)
+
+    def cut(link, sql, params=()):
+        if sql == "COMMIT":
+            send(link, sql if committed else "ROLLBACK")
+            link.answer()
+            sql = "SELECT pg_terminate_backend(pg_backend_pid())"
+        send(link, sql, params)
+
+    with monkeypatch.context() as patch, pytest.raises(Unavailable):
+        patch.setattr(Link, "send", cut)
+        loom.send(unsure)
+    other.send(call("elsewhere", 3))
+    loom.send(unsure)
+    assert sorted(tool.name for tool in loom.finish().tools) == ["before", "elsewhere", "unsure"]
+    assert loom.sessions[0].totals.tools == 3
+
+
+def test_a_cancelled_write_that_then_fails_leaves_no_trace_in_memory(looms, monkeypatch):
+    loom = looms[0]
+    loom.send(call("before"))
+    begun, cancelled = threading.Event(), threading.Event()
+
+    def fail(*_):
+        begun.set()
+        cancelled.wait(60)
+        raise Unavailable("gone")
+
+    async def cancel():
+        sending = asyncio.create_task(loom.proxy.send("traces", traces([call("lost", 2)])))
+        await asyncio.to_thread(begun.wait, 60)
+        sending.cancel()
+        await asyncio.wait([sending])
+        cancelled.set()
+
+    with monkeypatch.context() as patch:
+        patch.setattr(log, "append", fail)
+        asyncio.run(cancel())
+    loom.send(call("after", 3))
+    assert sorted(tool.name for tool in loom.finish().tools) == ["after", "before"]
+
+
+def test_engines_that_race_over_the_same_sessions_count_each_call_once(looms):
+    spans = [call(f"c{n}", n, f"s{n % 7}") for n in range(140)]
+
+    def play(loom, seed):
+        mine = random.Random(seed).sample(spans, len(spans))
+        for at in range(0, len(mine), 5):
+            loom.send(*mine[at : at + 5])
+            loom.wait(4)
+
+    async def race():
+        await asyncio.gather(*(asyncio.to_thread(play, loom, seed) for seed, loom in enumerate(looms)))
+
+    asyncio.run(race())
+    loom = looms[0].finish()
+    recordings.check_trees(loom.spans)
+    assert (len(loom.tools), [session.totals.tools for session in loom.sessions]) == (140, [20] * 7)
