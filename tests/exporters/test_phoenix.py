@@ -160,6 +160,7 @@ async def test_a_wrong_key_holds_the_queue(phoenix, exporting):
     assert [span.name for span in phoenix.spans("keyed")] == ["kept"]
 
 
+@pytest.mark.both_databases
 async def test_an_alert_lands_on_a_turn_that_comes_later(phoenix, exporting):
     facts = {"session": "looping", "origin": Origin("helper", "alerts")}
     async with exporting(exporters(phoenix)) as outlet:
@@ -180,8 +181,8 @@ async def test_an_alert_lands_on_a_turn_that_comes_later(phoenix, exporting):
 
 async def test_while_phoenix_stores_nothing_nothing_is_set_aside(phoenix, exporting, sink, monkeypatch):
     """The sink stands in front, and acknowledges spans without passing them on."""
-    monkeypatch.setattr("spanloom.exporters.phoenix._PATIENCE", 0.1)
-    monkeypatch.setattr("spanloom.exporters.phoenix._PROBE_PATIENCE", 0.1)
+    monkeypatch.setattr("spanloom.exporters.phoenix_confirming._PATIENCE", 0.1)
+    monkeypatch.setattr("spanloom.exporters.phoenix_confirming._PROBE_PATIENCE", 0.1)
     async with exporting(exporters(phoenix, traces_endpoint=sink.url + "/v1/traces")) as outlet:
         outlet.append(into("swallowed", [span("a"), span("b")]), 2)
         assert "is not storing" in await outlet.error("phoenix")
@@ -195,7 +196,7 @@ async def test_while_phoenix_stores_nothing_nothing_is_set_aside(phoenix, export
 
 def test_killed_mid_burst_it_ends_up_with_every_span(phoenix, start_proxy):
     proxy = start_proxy({"exporters": exporters(phoenix)})
-    burst = [span(str(number)) for number in range(700)]
+    burst = [span(str(number)) for number in range(800)]
     for start in range(0, len(burst), 100):
         proxy.send(into("burst", burst[start : start + 100]))
     until(lambda: phoenix.spans("burst"), "the first spans")

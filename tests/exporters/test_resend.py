@@ -26,7 +26,7 @@ def test_a_period_is_sent_again_with_or_without_a_proxy(start_proxy, sink):
 
     proxy.stop()
     done = resend("otlp_http", "--config", proxy.config, "--since", "1h", "--until", between)
-    assert "1 spans" in done.stdout and "The log starts at" in done.stdout
+    assert "1 span." in done.stdout and "The log starts at" in done.stdout
     assert sink.spans == [*first, *turn, early]
 
     done = resend("--store", proxy.store, "--phoenix", sink.url, "--since", 0, "--tenant", "other")

@@ -53,5 +53,7 @@ def test_same_names_parents_and_attributes(name, start_proxy, sink, tmp_path):
     for span in theirs:
         mine = ours[identity(span)]
         for key, value in span.attributes.items():
+            if key in ("kestrel.tool_count", "kestrel.error_count"):
+                value += missed
             wanted = pytest.approx(value, abs=1) if key.endswith("duration_ms") else value
             assert (mine[key], type(mine[key])) == (wanted, type(value)), (span.name, key)

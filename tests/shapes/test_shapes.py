@@ -48,7 +48,8 @@ def test_compact_nests_a_subagent_and_keeps_the_session_summary_in_the_turn():
         "session summary": root,
     }
     assert (spans[root].start, spans[root].end) == (at(0), at(9))
-    assert spans["session summary"].start == spans["session summary"].end
+    assert spans["turn 1 summary"].start < spans["session summary"].start
+    assert spans["session summary"].start == spans["session summary"].end == at(9)
     assert spans["Grep"]["spanloom.subagent.name"] == spans["explorer"]["kestrel.agent_name"] == "explorer"
 
 
@@ -152,6 +153,12 @@ def test_what_is_withheld_observed_or_not_summed_is_left_out(shape):
     assert not [name for name in draw(shape, turn(totals=None), session(totals=None)) if "summary" in name]
 
 
+def test_compact_says_on_phoenixs_first_tab_why_a_call_did_not_run():
+    denied = tool(fate="refused", outcome="denied", denied_by="hook")
+    assert draw("compact", denied)["Bash"]["metadata"] == '{"outcome": "denied", "by": "hook"}'
+    assert draw("compact", tool(end=1))["Bash"]["metadata"] is None
+
+
 def test_a_session_without_turns_has_no_compact_span():
     assert draw("compact", session(turn_number=0)) == {}
 
@@ -193,7 +200,7 @@ def test_tree():
         "│ └─ Grep TOOL 1.0 s",
         "├─ Write TOOL denied by user",
         "├─ Bash [2J TOOL 250 ms ERROR exit 1 second line",
-        "├─ turn 1 summary CHAIN 1 tool",
+        "├─ turn 1 summary CHAIN 1 ms 1 tool",
         "└─ session summary CHAIN 1 turn, 1 tool",
     ]
 

@@ -46,7 +46,9 @@ def turn(**facts):
 
 
 def session(**facts):
-    return unit(Session, "s:1", "helper", 0, 10, **{"totals": Totals(tools=1, turns=1)} | facts)
+    return unit(
+        Session, "s:1", "helper", 0, 10, **{"totals": Totals(tools=1, turns=1), "turn_end": at(9)} | facts
+    )
 
 
 def opened(sealed, kind):

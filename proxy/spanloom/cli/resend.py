@@ -93,7 +93,9 @@ def _exporter(args: argparse.Namespace) -> tuple[Config, str]:
 
 
 def _counted(counters: Counters, event: str) -> str:
-    named = (
-        (name.partition(f"_exporter_{event}_")[2], values.total()) for name, values in counters.values.items()
-    )
-    return ", ".join(f"{total:,} {noun.replace('_', ' ')}" for noun, total in named if noun and total)
+    phrases = []
+    for name, values in counters.values.items():
+        noun, total = name.partition(f"_exporter_{event}_")[2].replace("_", " "), values.total()
+        if noun and total:
+            phrases.append(f"{total:,} {noun.removesuffix('s') if total == 1 else noun}")
+    return ", ".join(phrases)

@@ -72,19 +72,22 @@ class Exporter:
         """For `resend`, which runs no chores: do once what they would do."""
 
     def count_sent(self, signal: str, items: int) -> None:
-        self._count("sent", signal, items)
+        self._count_items("sent", signal, items)
         self.retrier.health.last_success = time.time_ns()
 
-    def _count(self, event: str, signal: str, items: int) -> None:
+    def _count_items(self, event: str, signal: str, items: int) -> None:
         prefix, noun = ("spanloom", ALERTS) if signal == ALERTS else ("otelcol", SIGNALS[signal].noun)
-        self.context.counters.add(f"{prefix}_exporter_{event}_{noun}", items, exporter=self.context.name)
+        self.count(f"{prefix}_exporter_{event}_{noun}", items)
+
+    def count(self, name: str, items: int) -> None:
+        self.context.counters.add(name, items, exporter=self.context.name)
 
     async def set_aside(
         self, tenant: str, signal: str, items: int, why: Refused, spans: Sequence[tuple[bytes, bytes]] = ()
     ) -> None:
         """Count and list what will not be delivered. `spans` are trace and span ids."""
         name = self.context.name
-        self._count("send_failed", signal, items)
+        self._count_items("send_failed", signal, items)
         self.context.counters.drop(f"export_{why.reason}", items)
         if time.monotonic() - self._logged >= _QUIET:
             self._logged = time.monotonic()

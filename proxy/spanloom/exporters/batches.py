@@ -22,7 +22,7 @@ def join(batches: list[Batch]) -> Batch:
     return Batch(first.tenant, first.signal, items, b"".join(batch.body for batch in batches))
 
 
-def _walk(batch: Batch) -> Iterator[tuple[Any, Any, Any]]:
+def walk(batch: Batch) -> Iterator[tuple[Any, Any, Any]]:
     """Each scope's resource, the scope, and its items."""
     signal = SIGNALS[batch.signal]
     for resource in getattr(signal.request.FromString(batch.body), signal.resources):
@@ -33,7 +33,7 @@ def _walk(batch: Batch) -> Iterator[tuple[Any, Any, Any]]:
 def span_ids(batch: Batch) -> list[tuple[bytes, bytes]]:
     if batch.signal != "traces":
         return []
-    return [(span.trace_id, span.span_id) for _, _, spans in _walk(batch) for span in spans]
+    return [(span.trace_id, span.span_id) for _, _, spans in walk(batch) for span in spans]
 
 
 def _points(metric: Any) -> int:
@@ -44,8 +44,8 @@ def _points(metric: Any) -> int:
 def cut(batch: Batch, parts: int) -> list[Batch]:
     """About that many batches, of equally many items. A metric stays whole, with all its points."""
     signal = SIGNALS[batch.signal]
-    scopes = list(_walk(batch))
-    each = max(1, -(-sum(len(items) for _, _, items in scopes) // parts))
+    scopes = list(walk(batch))
+    each = max(1, -(-sum(len(items) for _, _, items in scopes) // max(1, parts)))
     groups: list[list[Batch]] = []
     room = 0
     for resource, scope, items in scopes:

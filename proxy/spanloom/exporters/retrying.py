@@ -56,17 +56,18 @@ class Retrier:
         self.clear()
         return result
 
-    def report(self, error: str) -> None:
+    def report(self, error: str, key: object = None) -> None:
+        """`key` says whose failure it is; by default, the running task's."""
         if error not in self._errors.values():
             logger.warning("exporter %s: %s", self._name, error)
-        self._errors[asyncio.current_task()] = self.health.error = error
+        self._errors[key or asyncio.current_task()] = self.health.error = error
         self.health.failing_since = self.health.failing_since or time.time_ns()
         self.failures += 1
 
-    def clear(self) -> None:
-        """The running task's last failure is over."""
-        if self._errors.pop(asyncio.current_task(), None):
+    def clear(self, key: object = None, *, recovered: bool = True) -> None:
+        if self._errors.pop(key or asyncio.current_task(), None):
             self.health.error = next(iter(self._errors.values()), "")
             if not self._errors:
                 self.health.failing_since = None
-                logger.info("exporter %s works again", self._name)
+                if recovered:
+                    logger.info("exporter %s works again", self._name)

@@ -1,5 +1,6 @@
 """The names, attributes and statuses that both shapes give to each fact."""
 
+import json
 from functools import lru_cache
 
 from openinference.semconv.resource import ResourceAttributes
@@ -120,6 +121,14 @@ def tool(call: ToolCall, ok: bytes) -> bytes:
     if call.denied_by:
         encoded += _denied_by(call.denied_by)
     return encoded + content(call.input, call.output)
+
+
+@lru_cache(maxsize=64)
+def why_stopped(outcome: Outcome | None, denied_by: str) -> bytes:
+    """Phoenix shows `metadata` on a span's first tab, where a refusal would otherwise look like any call."""
+    if outcome not in ("denied", "incomplete"):
+        return b""
+    return text(Names.METADATA)(json.dumps({"outcome": outcome} | ({"by": denied_by} if denied_by else {})))
 
 
 @lru_cache(maxsize=256)

@@ -5,6 +5,8 @@ from spanloom.shapes.base import Shape, summary_id, tool_extent
 from spanloom.shapes.wire import OK, span
 from spanloom_processors.records import AgentRun, LlmCall, Session, ToolCall, Turn
 
+_AHEAD = 10**6  # Phoenix sorts by the millisecond, and a turn's summary belongs above the session's
+
 
 class Compact(Shape):
     def __init__(self) -> None:
@@ -20,6 +22,8 @@ class Compact(Shape):
     def _tool(self, call: ToolCall, tenant: str) -> list[bytes]:
         start, end = tool_extent(call)
         rest = attributes.tool(call, OK) + self.context(call)
+        if start == end:
+            rest += attributes.why_stopped(call.outcome, call.denied_by)
         return [span(call.trace_id, call.span_id, call.parent_id, start, end, rest)]
 
     def _llm(self, call: LlmCall, tenant: str) -> list[bytes]:
@@ -37,7 +41,8 @@ class Compact(Shape):
         spans = [span(turn.trace_id, turn.span_id, b"", turn.start, turn.end, root)]
         if turn.totals is not None:
             rest = attributes.turn_summary(turn, turn.totals) + context
-            spans.append(span(turn.trace_id, summary_id(turn), turn.span_id, turn.end, turn.end, rest))
+            start = max(turn.start, turn.end - _AHEAD)
+            spans.append(span(turn.trace_id, summary_id(turn), turn.span_id, start, turn.end, rest))
         return spans
 
     def _session(self, session: Session, tenant: str) -> list[bytes]:
@@ -45,4 +50,5 @@ class Compact(Shape):
         if session.totals is None or not session.turn_number:
             return []
         rest = attributes.session_summary(session, session.totals)
-        return [span(session.trace_id, session.span_id, session.parent_id, session.end, session.end, rest)]
+        time = session.turn_end or session.end  # any later, and the turn's trace would seem that long
+        return [span(session.trace_id, session.span_id, session.parent_id, time, time, rest)]

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any, Literal
 
+from spanloom.otlp.wire import varint
 from spanloom.shapes import attributes
 from spanloom.shapes.base import Shape
 from spanloom.shapes.compact import Compact
@@ -24,8 +25,10 @@ def render(records: Iterable[Any], shape: ShapeName, tenant: str) -> tuple[bytes
         draw = drawers.get(type(record))
         if draw and not record.observed and (spans := draw(record, tenant)):
             by_origin.setdefault(record.origin, []).extend(spans)
-    request = b"".join(
-        field(1, attributes.resource(origin) + field(2, _SCOPE + b"".join(spans)))
-        for origin, spans in by_origin.items()
-    )
-    return request, sum(map(len, by_origin.values()))
+    parts: list[bytes] = []
+    for origin, spans in by_origin.items():  # lengths are worked out first, so that spans are copied once
+        size = sum(map(len, spans))
+        head = attributes.resource(origin) + b"\x12" + varint(len(_SCOPE) + size) + _SCOPE
+        parts.append(b"\n" + varint(len(head) + size) + head)
+        parts += spans
+    return b"".join(parts), len(parts) - len(by_origin)

@@ -9,6 +9,8 @@ import struct
 from collections.abc import Callable
 from functools import lru_cache
 
+from spanloom.otlp.wire import delimited, varint
+
 _CACHED_BELOW = 2048
 _MAX_TIME = 2**63 - 1
 _MAX_COUNT = 2**40  # Phoenix's sums of token counts overflow at 2**63
@@ -19,18 +21,9 @@ _CHILD = struct.Struct("<2s16s2s8s3sQ1sQ2s8s").pack
 _DOUBLE = struct.Struct("<d").pack
 
 
-def varint(value: int) -> bytes:
-    encoded = bytearray()
-    while value > 0x7F:
-        encoded.append(value & 0x7F | 0x80)
-        value >>= 7
-    encoded.append(value)
-    return bytes(encoded)
-
-
 def field(number: int, content: bytes) -> bytes:
     """A string, or a message within a message."""
-    return bytes((number << 3 | 2,)) + varint(len(content)) + content
+    return delimited(varint(number << 3 | 2), content)
 
 
 class _Table(dict[int, bytes]):
