@@ -18,6 +18,9 @@ from spanloom.receivers.replies import partial_success, status, too_slow
 
 METHODS = {signal.grpc_method: signal.name for signal in SIGNALS.values()}
 _CODES = {code.value[0]: code for code in grpc.StatusCode}
+_READS = 4
+_TURN = 2.0  # seconds, after which a slow sender no longer keeps others waiting
+_WINDOW = 512 * 1024  # what a call may send before it is read
 
 
 class _Exports(grpc.GenericRpcHandler):
@@ -25,6 +28,7 @@ class _Exports(grpc.GenericRpcHandler):
         self._receiver = receiver
         self._runtime = receiver.runtime
         self._options = options
+        self._reading = asyncio.Semaphore(_READS)
         self._handlers = {method: self._handler(signal) for method, signal in METHODS.items()}
 
     def service(self, handler_call_details: grpc.HandlerCallDetails) -> Any:
@@ -43,13 +47,31 @@ class _Exports(grpc.GenericRpcHandler):
         # On the wire a unary call is a stream of one message. Served as a stream, it can be refused unread.
         return grpc.stream_unary_rpc_method_handler(export)
 
+    async def _read(self, context: Any) -> object:
+        """gRPC tells a message's size only once it holds all of it, so few are read at a time."""
+        await self._reading.acquire()
+        overdue = False
+
+        def give_way() -> None:
+            nonlocal overdue
+            overdue = True
+            self._reading.release()
+
+        timer = asyncio.get_running_loop().call_later(_TURN, give_way)
+        try:
+            return await context.read()
+        finally:
+            if not overdue:
+                timer.cancel()
+                self._reading.release()
+
     async def _export(self, signal: str, context: Any) -> bytes:
         authorization = dict(context.invocation_metadata() or ()).get("authorization")
         tenant = self._runtime.access.admit(authorization, "ingest").tenant
         with Share(self._receiver.in_flight) as share:
             try:
                 async with asyncio.timeout(self._options.read_timeout):
-                    body = await context.read()
+                    body = await self._read(context)
             except TimeoutError:
                 raise too_slow(self._options.read_timeout) from None
             if not isinstance(body, bytes):
@@ -84,6 +106,8 @@ async def serve(receiver: Receiver, options: Grpc) -> AsyncIterator[str]:
             ("grpc.max_receive_message_length", options.max_recv_msg_size_mib * MIB),
             ("grpc.max_connection_idle_ms", idle_ms),
             ("grpc.server_handshake_timeout_ms", idle_ms),
+            ("grpc.http2.bdp_probe", 0),  # or gRPC would widen the window by itself
+            ("grpc.http2.lookahead_bytes", _WINDOW),
             ("grpc.keepalive_time_ms", idle_ms),
             ("grpc.keepalive_timeout_ms", write_ms),
             ("grpc.http2.ping_timeout_ms", write_ms),

@@ -83,7 +83,8 @@ class Handler:
             raise Refused(415, "unsupported_type", f"Content-Type must be {PROTOBUF} or {JSON}")
         body, warning = await read_body(request, self.options, share), ""
         if media == JSON and len(body) > MIB:
-            body, warning = await asyncio.to_thread(json_in.convert, signal, body)
+            async with self._receiver.in_flight.parsing:
+                body, warning = await asyncio.to_thread(json_in.convert, signal, body)
         elif media == JSON:
             body, warning = json_in.convert(signal, body)
         receipt = await self._receiver.accept(signal, body, tenant)

@@ -12,6 +12,7 @@ class InFlight:
         self.options = options
         self.requests = 0
         self.size = 0
+        self.parsing = asyncio.Lock()  # large bodies take turns, since parsing one takes many times its size
         self.drained: asyncio.Event | None = None  # exists once shutdown has begun
 
     async def drain(self, seconds: float) -> None:

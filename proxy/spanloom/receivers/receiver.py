@@ -26,8 +26,9 @@ class Receiver:
         return self.intake.accept(signal, body, tenant)
 
     async def _accept_large(self, signal: str, body: bytes, tenant: str) -> Receipt:
-        await asyncio.to_thread(check_density, signal, body)
-        return await self.intake.accept(signal, body, tenant)
+        async with self.in_flight.parsing:
+            await asyncio.to_thread(check_density, signal, body)
+            return await self.intake.accept(signal, body, tenant)
 
     def failure(self, error: BaseException, transport: str) -> Failure:
         """Count a request that was not taken, and say why."""
