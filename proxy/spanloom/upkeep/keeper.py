@@ -16,7 +16,7 @@ from spanloom.upkeep import history_retention, log_retention, removed_exporters
 _log = logging.getLogger(__name__)
 _PERIOD = 1.0
 _LONGEST_REST = 10.0
-_ROWS = 1000  # in one commit
+ROWS = 1000  # in one commit
 _ROWS_ON_A_FULL_DISK = 32
 
 
@@ -59,7 +59,7 @@ async def sweep(runtime: Runtime, now: int) -> None:
     """Bring the store within its bounds, letting ingest in after each commit."""
     db, options, gate = runtime.db, runtime.config.service.storage.retention, runtime.engine.gate
     disk_full = gate.disk_full
-    rows = _ROWS_ON_A_FULL_DISK if disk_full else _ROWS
+    rows = _ROWS_ON_A_FULL_DISK if disk_full else ROWS
     if not await runtime.leases.holds("retention"):
         return
     for name, steps in (

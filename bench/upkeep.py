@@ -1,0 +1,67 @@
+"""What retention and forget cost on a store of 100,000 and of 1,000,000 calls: `python -m bench.upkeep`."""
+
+import asyncio
+import sys
+import tempfile
+import time
+from contextlib import closing
+from pathlib import Path
+
+from bench.history_data import fill
+from bench.report import Row, show
+from spanloom.store.options import RetentionOptions
+from spanloom.store.sqlite import Sqlite
+from spanloom.upkeep import history_retention, keeper
+from spanloom.upkeep.forgetting import forget
+from spanloom.upkeep.subject import Subject
+from spanloom_processors.options import ByteSize
+
+
+def on_disk(folder):
+    return sum(path.stat().st_size for path in folder.iterdir())
+
+
+async def retain(db, size):
+    """The CPU seconds for which each step kept the loop from ingest."""
+    steps, options = [], RetentionOptions(history_size=ByteSize(size))
+    began = time.thread_time()
+    async for _ in history_retention.steps(db, options, time.time_ns(), keeper.ROWS):
+        steps.append(time.thread_time() - began)
+        began = time.thread_time()
+    while db.give_back():
+        steps.append(time.thread_time() - began)
+        began = time.thread_time()
+    return steps
+
+
+def measure(calls):
+    with tempfile.TemporaryDirectory() as name:
+        fill(folder := Path(name), calls, 200)
+        with closing(Sqlite(folder, serving=True)) as db:
+            db.has_room()
+            before = on_disk(folder)
+            asyncio.run(retain(db, 0))
+            estimate = db.read_now(history_retention.size)
+            [(session,)] = db.read_now(lambda tx: tx.query("SELECT MAX(session_id) FROM session_heads"))
+            began = time.monotonic()
+            assert forget(db, Subject("default", sessions={session})).sessions == 1
+            db.scrub()
+            forgetting = time.monotonic() - began
+            steps = asyncio.run(retain(db, estimate // 2))
+            left = on_disk(folder) / before
+    work = f"{calls:,} calls, {before / 1e6:.0f} MB:"
+    return [
+        Row(f"{work} history's estimated size", estimate / before, "x the files"),
+        Row(f"{work} forget one session", forgetting, "s"),
+        Row(f"{work} erase half", calls / 2 / sum(steps), "calls/CPU-s"),
+        Row(f"{work} the longest step of that", max(steps) * 1000, "CPU ms", 100, 50, True),
+        Row(f"{work} the files afterwards", left, "x", 0.6, None, True),
+    ]
+
+
+def run(*sizes):
+    return [row for calls in sizes or (100_000, 1_000_000) for row in measure(calls)]
+
+
+if __name__ == "__main__":
+    show(run(*map(int, sys.argv[1:])))
