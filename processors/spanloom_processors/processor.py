@@ -26,7 +26,7 @@ class State(Generic[Item]):
         self.session = session
         self.items: dict[str, Item] = {}
         self.changed: set[str] = set()
-        self.index: Any = None  # anything worked out from `items`; reset whenever they are loaded
+        self.index: Any = None  # anything worked out from `items`; see `absorb`
 
     def put(self, key: str, item: Item) -> None:
         self.items[key] = item
@@ -37,8 +37,12 @@ class State(Generic[Item]):
         self.changed.add(key)
 
     def absorb(self, stored: Mapping[str, Item | None]) -> None:
-        """For the engine: apply stored changes, in which None is a removal."""
-        self.index = None
+        """For the engine: apply stored changes, in which None is a removal.
+
+        The index is reset, unless it has a method `follow` that takes the changes first and returns true.
+        """
+        if not (hasattr(self.index, "follow") and self.index.follow(stored)):
+            self.index = None
         for key, item in stored.items():
             if item is None:
                 self.items.pop(key, None)

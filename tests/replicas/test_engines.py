@@ -9,6 +9,8 @@ import pytest
 from spanloom.errors import Unavailable
 from spanloom.store import log
 from spanloom.store.postgres.link import Link
+from spanloom_processors.processor import State
+from spanloom_processors.stitch.state import Book
 from tests.support import recordings
 from tests.support.loom import Loom, event
 from tests.support.spans import SECOND, traces
@@ -25,6 +27,32 @@ def looms(postgres, new_database):
 
 def call(name, seconds=1, session="s"):
     return event("tool.end", seconds, session, tool__name=name, tool__call_id=name)
+
+
+def test_taking_turns_they_tell_the_recordings_as_one_node_does(looms, loom, monkeypatch):
+    """Each request and each timer goes to either, and the indexes that they keep up match ones made afresh."""
+    absorb, followed = State.absorb, []
+
+    def checked(state, stored):
+        absorb(state, stored)
+        if book := state.index:
+            fresh = Book(state, book.rules)
+            followed.append(state.session)
+            assert set(fresh.queue) <= set(book.queue)
+            for index in set(Book.__slots__) - {"queue", "now", "origin_seen", "unnamed_until"}:
+                assert getattr(book, index) == getattr(fresh, index), index
+
+    monkeypatch.setattr(State, "absorb", checked)
+    chance = random.Random(3)
+    for name in recordings.ALL:
+        for _, signal, body in recordings.requests(name):
+            replica, pause = chance.choice(looms), chance.choice([0, 0, 0, 1, 4])
+            replica.proxy.now = loom.proxy.now
+            for each in loom, replica:
+                assert each.post(body, signal).rejected == 0
+                each.wait(pause)
+    assert recordings.outline(replica.finish().spans) == recordings.outline(loom.finish().spans)
+    assert followed
 
 
 def test_a_tick_spares_a_session_that_another_replica_has_just_heard_from(looms, monkeypatch):

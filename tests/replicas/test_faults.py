@@ -9,9 +9,11 @@ import psycopg
 import pytest
 
 from tests.support import recordings
+from tests.support.loom import event
 from tests.support.postgres import PASSWORD, Server
 from tests.support.proxy import request
 from tests.support.recordings import outline
+from tests.support.spans import traces
 from tests.support.waiting import until
 
 PROCESSORS = {"stitch": {"settle": "4s", "turn_idle": "5s", "session_idle": "6s"}}
@@ -116,10 +118,10 @@ def test_a_replica_freezes_in_the_middle_of_sealing_and_thaws(fleet, single):
 
 
 def test_postgresql_crashes_and_starts_again(fleet, single):
-    def crash(kind, body):
+    def crash(*_):
         fleet.server.stop(signal.SIGQUIT)
         for proxy in fleet.answering:
-            status, headers, reply = proxy.post(body, kind)
+            status, headers, reply = proxy.post(traces([event("turn.start", 0, "refused")]))
             assert (status, "Retry-After" in headers, PASSWORD.encode() in reply) == (503, True, False)
             assert [request(proxy.admin + path)[0] for path in ("/healthz", "/readyz")] == [200, 503]
             health = proxy.api("/api/health")

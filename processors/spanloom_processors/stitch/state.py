@@ -1,7 +1,8 @@
 """What the stitcher remembers of a session. `heard` and `due` are on our clock, all else on the emitter's."""
 
 from bisect import bisect_left, insort
-from heapq import heapify
+from collections.abc import Mapping
+from heapq import heappush
 from typing import Annotated, Any, Final
 
 from msgspec import Struct
@@ -217,11 +218,34 @@ class Book:
         self.unnumbered: list[tuple[int, str]] = []
         for key, item in self.items.items():
             self._index(key, item)
-        heapify(self.queue)
+
+    def follow(self, changes: Mapping[str, Item | None]) -> bool:
+        """Index what another replica changed, at a cost that does not grow with the rest of the session."""
+        items = self.items
+        if len(self.queue) > 2 * len(items) + 16:  # only the replica that runs the timers pops stale entries
+            return False
+        for key in items.keys() & changes.keys():
+            self._unindex(items[key])
+        for key, item in changes.items():
+            if type(item) is Head:
+                self.head, self.origin_seen = item, None
+            elif item is not None:
+                self._index(key, item)
+        return True
+
+    def _unindex(self, item: Item) -> None:
+        if type(item) is OpenCall:
+            self._unindex_call(item)
+        elif type(item) is OpenTurn:
+            self._unindex_turn(item)
+        elif type(item) is OpenAgent:
+            del self.agents[item.id]
+        elif type(item) is Launcher:
+            del self.launchers[item.key]
 
     def _index(self, key: str, item: Item) -> None:
-        if isinstance(item, Open | LooseEnd) and item.due:
-            self.queue.append((item.due, key))
+        if isinstance(item, (Open, LooseEnd)) and item.due:
+            heappush(self.queue, (item.due, key))
         if isinstance(item, OpenCall):
             if not item.due:
                 self.running[key] = item
@@ -254,6 +278,9 @@ class Book:
 
     def remove_call(self, call: OpenCall) -> None:
         self.remove(call.key)
+        self._unindex_call(call)
+
+    def _unindex_call(self, call: OpenCall) -> None:
         self.running.pop(call.key, None)
         if self.launching:
             self.launching.pop(call.key, None)
@@ -263,9 +290,12 @@ class Book:
                     del self.unnamed[part.id]
 
     def remove_turn(self, turn: OpenTurn) -> None:
-        self.leave_order(turn)
         self.remove(turn.key)
         self.remove(PROMPT + turn.key)
+        self._unindex_turn(turn)
+
+    def _unindex_turn(self, turn: OpenTurn) -> None:
+        self.leave_order(turn)
         self.live.pop(turn.key, None)
         self.aliases.pop(turn.alias, None)
 

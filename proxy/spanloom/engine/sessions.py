@@ -4,8 +4,8 @@ The changes are folded into a new whole copy once they outweigh it, so writing c
 each event and loading costs no more than the state's size. Another replica catches up from the same rows.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, TypedDict
 
 import msgspec
 
@@ -17,7 +17,6 @@ CACHED = 20_000
 _SLACK = 8192  # bytes of changes that are never worth folding
 
 _encode = msgspec.msgpack.Encoder().encode
-_decode = msgspec.msgpack.Decoder(dict[str, msgspec.Raw]).decode
 
 
 class OpenSession:
@@ -37,11 +36,13 @@ class Sessions:
     def __init__(self, item_types: Mapping[str, Any]) -> None:
         """`item_types` has each processor's. State of a processor that has left the config is let go."""
         self._names = list(item_types)
-        self._decoders = {
-            name: msgspec.msgpack.Decoder(dict[str, kind | None]).decode  # type: ignore[valid-type]
+        parts = {
+            name: dict[str, kind | None]  # type: ignore[valid-type]
             for name, kind in item_types.items()
             if kind is not None
         }
+        stored = TypedDict("stored", parts, total=False)  # type: ignore[misc]
+        self._decode: Callable[[bytes], Any] = msgspec.msgpack.Decoder(stored).decode
         self._cache: dict[Key, OpenSession] = {}
         self._foreign_writes: int | None = None
 
@@ -91,17 +92,21 @@ class Sessions:
             "WHERE session_no = a AND version > b",
             [(session.number, session.version) for session in sessions],
         )
-        for number, version, whole, data in sorted(rows, key=lambda row: row[1]):
-            session = by_number[number]
+        changes: dict[int, dict[str, dict[str, Any]]] = {}  # merged, so that each item is indexed once
+        for number, version, whole, data in sorted(rows):
+            session, parts = by_number[number], self._decode(data)
             session.version = version
             if whole:
                 session.states = {name: State(*session.key) for name in self._names}
                 session.whole_bytes, session.change_bytes = len(data), 0
             else:
                 session.change_bytes += len(data)
-            for name, raw in _decode(data).items():
-                if name in self._decoders:
-                    session.states[name].absorb(self._decoders[name](raw))
+            if (merged := changes.setdefault(number, parts)) is not parts:
+                for name, items in parts.items():
+                    merged.setdefault(name, items).update(items)
+        for number, merged in changes.items():
+            for name, items in merged.items():
+                by_number[number].states[name].absorb(items)
 
     def save(self, tx: Transaction, sessions: Iterable[tuple[OpenSession, int | None]]) -> None:
         """Store each session with its next deadline. One that has none is closed, and leaves the cache."""
