@@ -34,7 +34,7 @@ from spanloom_processors.content_policy.values import plain_map
 from spanloom_processors.processor import State
 from tests.content_policy.samples import AWS_KEY
 from tests.intake.bad_spans import nested
-from tests.intake.rig import KEEP, NOW, Rig, items_of, pairs, request, span, value
+from tests.intake.rig import FORWARDING, KEEP, NOW, Rig, items_of, pairs, request, span, value
 from tests.support import recordings
 from tests.support.spans import read_spans
 
@@ -159,7 +159,8 @@ class Target:
         self._failures = Failures()
         logging.getLogger().addHandler(self._failures)
         self._runs = 0
-        self._judge = Rig(KEEP)
+        self._rig = Rig(KEEP)
+        self._judge = Rig(KEEP, {"traces": FORWARDING})
 
     def _renew(self):
         if self._runs:
@@ -180,9 +181,9 @@ class Target:
         requests = [request([item], resource) for item, (_, resource) in zip(items, stretch, strict=True)]
         if zlib.crc32(raw) % STITCH_ONE_IN:
             for signal, body in requests:
-                events = self._judge.intake.split(signal, body, "default", NOW).events
+                events = self._rig.intake.split(signal, body, "default", NOW).events
                 msgspec.msgpack.encode(
-                    self._judge.policies["traces"].process(State("default", ""), events, NOW)
+                    self._rig.policies["traces"].process(State("default", ""), events, NOW)
                 )
         else:
             self._stitch(data, requests)

@@ -15,7 +15,7 @@ Tally = defaultdict[str, int]
 """Counts by reason."""
 
 _UNSTORABLE: Final = re.compile("[\0\ud800-\udfff]")
-_MAX_PART: Final = MAX_TOKENS // 2  # a call's total may add figures from two of its events
+_MAX_PART: Final = MAX_TOKENS // 2  # so that prompt plus completion is within the limit too
 _MAX_COST: Final = 1e6  # dollars for one call
 _encode = msgspec.json.Encoder().encode
 
