@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 from typing import Any
 
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
@@ -34,7 +35,11 @@ def trees(spans: Iterable[Span]) -> str:
     for span in ordered:
         parent = (span.trace_id, span.parent_span_id)
         (children[parent] if parent in unique else roots).append(span)
-    return "\n".join("".join(_lines(root, children)) for root in roots)
+    blocks = []
+    for branched, run in groupby(roots, lambda root: (root.trace_id, root.span_id) in children):
+        drawn = ["".join(_lines(root, children)) for root in run]
+        blocks += drawn if branched else ["".join(drawn)]  # lone spans need no blank line between them
+    return "\n".join(blocks)
 
 
 def _lines(root: Span, children: dict[tuple[bytes, bytes], list[Span]]) -> Iterator[str]:
