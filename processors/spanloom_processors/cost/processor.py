@@ -5,7 +5,7 @@ from importlib import import_module
 from typing import Any, Final
 
 from spanloom_processors.cost.options import CostOptions
-from spanloom_processors.cost.rates import Tariff, rates_for
+from spanloom_processors.cost.rates import Rates, Tariff, rates_for
 from spanloom_processors.events import Labels, Usage
 from spanloom_processors.processor import Processor, State
 from spanloom_processors.records import Activity, LlmCall
@@ -14,6 +14,7 @@ _MINUTE: Final = 60 * 10**9  # the table's prices change only on the minute
 _CACHED: Final = 4096
 _LONGEST_KEY: Final = 512  # senders choose the names, and no real one comes near
 _NO_TOKENS: Final = Usage()
+_Priced = tuple[str, str, Labels]  # model, provider and variant
 
 
 class Cost(Processor[None]):
@@ -22,8 +23,8 @@ class Cost(Processor[None]):
     def __init__(self, options: CostOptions) -> None:
         super().__init__(options)
         self._overrides = options.overrides
-        self._own: dict[tuple[str, str, Labels], Tariff] = {}
-        self._listed: dict[tuple[str, str, Labels, int], Tariff] = {}
+        self._own: dict[_Priced, Tariff] = {}
+        self._listed: dict[tuple[_Priced, int], Tariff] = {}
         self._loading = False
 
     def warm(self) -> None:
@@ -42,22 +43,28 @@ class Cost(Processor[None]):
                 self._price(record, record.time)
         return records
 
+    def rates(self, model: str, usage: Usage, time: int) -> Rates | None:
+        """What such a call would be charged at, where only its model is known."""
+        key: _Priced = model, "", ()
+        own = rates_for(self._own_tariff(key), usage)
+        return own or rates_for(self._listed_tariff(key, time // _MINUTE, wait=True), usage)
+
     def _price(self, call: LlmCall | Activity, time: int) -> None:
         usage = call.usage or _NO_TOKENS
         used = usage.prompt or usage.completion or usage.cache_read or usage.cache_write
-        if used and self._overrides and (rates := rates_for(self._own_tariff(call), usage)):
+        key, sealed = (call.name, call.provider, call.variant), type(call) is LlmCall
+        if used and self._overrides and (rates := rates_for(self._own_tariff(key), usage)):
             call.cost, call.estimated = rates.price(usage)
             call.cost_source = "override"
         elif call.cost is not None and 0 <= call.cost < math.inf:
             call.cost_source = "reported"
-        elif used and (rates := rates_for(self._listed_tariff(call, time // _MINUTE), usage)):
+        elif used and (rates := rates_for(self._listed_tariff(key, time // _MINUTE, sealed), usage)):
             call.cost, call.estimated = rates.price(usage)
             call.cost_source = "table"
         else:
             call.cost = None
 
-    def _own_tariff(self, call: LlmCall | Activity) -> Tariff:
-        key = call.name, call.provider, call.variant
+    def _own_tariff(self, key: _Priced) -> Tariff:
         tariff = self._own.get(key)
         if tariff is None:
             tariff = tuple((own.above or -1, own.rates()) for own in self._overrides if own.covers(*key))
@@ -65,16 +72,16 @@ class Cost(Processor[None]):
                 _remember(self._own, key, tariff)
         return tariff
 
-    def _listed_tariff(self, call: LlmCall | Activity, minute: int) -> Tariff:
-        key = call.name, call.provider, call.variant, minute
+    def _listed_tariff(self, priced: _Priced, minute: int, wait: bool) -> Tariff:
+        key = priced, minute
         tariff = self._listed.get(key)
         if tariff is None:
             # News is on its way to an ack and does not wait for the table. The sealed call does.
-            if (self._loading and isinstance(call, Activity)) or len(str(key)) > _LONGEST_KEY:
+            if (self._loading and not wait) or len(str(key)) > _LONGEST_KEY:
                 return ()
             from spanloom_processors.cost import table
 
-            tariff = table.tariff(call.name, call.provider, call.variant, minute * 60)
+            tariff = table.tariff(*priced, minute * 60)
             _remember(self._listed, key, tariff)
         return tariff
 

@@ -6,6 +6,8 @@ from msgspec import Struct
 
 from spanloom.access import Role
 
+TokenKind = Literal["input", "cache_read", "cache_write", "output", "reasoning"]
+
 
 class Problem(Struct):
     """Why a request failed."""
@@ -28,6 +30,15 @@ class Settings(Struct):
     version: str
     phoenix_url: str | None
     otlp_url: str | None
+
+
+class KindShare(Struct):
+    """The kinds do not overlap. `partial`: `cost` leaves out a model whose price or rates are unknown."""
+
+    kind: TokenKind
+    tokens: int
+    cost: float | None = None
+    partial: bool = False
 
 
 class StoreHealth(Struct):

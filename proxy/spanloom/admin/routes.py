@@ -4,9 +4,10 @@ from functools import cache
 from typing import Any
 
 from spanloom.admin import handlers, health, live, metrics, openapi, probes, signin
-from spanloom.admin.answers import Health, Identity, SetAsideItem, Settings
+from spanloom.admin.answers import Health, Identity, KindShare, SetAsideItem, Settings
 from spanloom.admin.handlers import in_session, sealed, with_open_work
 from spanloom.admin.route import Call, Route
+from spanloom.admin.token_kinds import token_kinds
 from spanloom.history import alerts, costs, events, sessions, timeline, tools, tree
 from spanloom.history.answers import (
     AlertDetail,
@@ -56,6 +57,8 @@ ROUTES: tuple[Route, ...] = (
           Page[SessionItem], sessions.SessionsQuestion),
     Route("GET", _SESSION, "read", handlers.session, "One session, with its cost by model and subagent",
           SessionDetail),
+    Route("GET", _SESSION + "/token-kinds", "read", token_kinds, "Its cost by kind of token, as an estimate",
+          Page[KindShare]),
     Route("GET", _SESSION + "/turns", "read", in_session(events.turns), "Its turns, with their totals",
           Page[TurnItem], events.TurnsQuestion),
     Route("GET", _SESSION + "/events", "read", in_session(events.events), "Its spans in order, open ones too",

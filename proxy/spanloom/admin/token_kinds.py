@@ -1,0 +1,54 @@
+"""A session's cost by kind of token.
+
+A call is stored with one price, which its source may have reported. So each model's cost is shared out in
+the proportions of its rates for the session's average call: the parts add up, but each is an estimate.
+"""
+
+from spanloom.admin.answers import KindShare, TokenKind
+from spanloom.admin.route import Call
+from spanloom.config.model import Config
+from spanloom.history import sessions
+from spanloom.history.answers import Page, SessionDetail, Tokens
+from spanloom.store.database import Transaction
+from spanloom_processors.cost import Cost
+from spanloom_processors.cost.options import CostOptions
+from spanloom_processors.events import Usage
+
+
+async def token_kinds(call: Call) -> Page[KindShare]:
+    def ask(tx: Transaction, tenant: str) -> Page[KindShare]:
+        detail = sessions.detail(tx, tenant, call.request.match_info["session_id"])
+        return Page(split(detail, _pricing(call.runtime.config)))
+
+    return await call.read(ask)
+
+
+def _pricing(config: Config) -> Cost:
+    used = config.service.pipelines[config.stitching].processors if config.stitching else ()
+    chosen = (config.processors[name].options for name in used)
+    return Cost(next((options for options in chosen if isinstance(options, CostOptions)), CostOptions()))
+
+
+def _apart(tokens: Tokens) -> dict[TokenKind, int]:
+    return {
+        "input": max(tokens.input - tokens.cache_read - tokens.cache_write, 0),
+        "cache_read": tokens.cache_read,
+        "cache_write": tokens.cache_write,
+        "output": max(tokens.output - tokens.reasoning, 0),
+        "reasoning": tokens.reasoning,
+    }
+
+
+def split(detail: SessionDetail, pricing: Cost) -> list[KindShare]:
+    shares = {kind: KindShare(kind, count) for kind, count in _apart(detail.session.spend.tokens).items()}
+    for model in detail.by_model:
+        spend, counts = model.spend, _apart(model.spend.tokens)
+        average = Usage(spend.tokens.input // spend.calls)
+        rates = pricing.rates(model.key, average, round(detail.session.last_activity * 10**6))
+        weights = {kind: count * getattr(rates, kind, 0) for kind, count in counts.items() if count}
+        for kind, weight in weights.items():
+            share = shares[kind]
+            share.partial |= spend.partial or spend.cost is None or not rates
+            if rates and spend.cost is not None:
+                share.cost = (share.cost or 0) + spend.cost * weight / (sum(weights.values()) or 1)
+    return list(shares.values())
