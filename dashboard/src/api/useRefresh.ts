@@ -5,7 +5,8 @@ import type { News } from "./types";
 
 /** Totals count sealed work, and sealing makes no news, so they are also read this often. */
 const INTERVAL = 10_000;
-const GATHER = 1000;
+/** However busy the feed is, news causes a read no more often than this: each viewer costs the proxy. */
+const REST = 3000;
 
 export type Concern = (news: News) => boolean;
 export const anyNews: Concern = () => true;
@@ -16,9 +17,14 @@ export const sessionNews = (id: () => string | undefined): Concern => {
 
 /** Calls `refresh` now and then while the page is seen, and soon after news that concerns it. */
 export function useRefresh(refresh: () => unknown, concerns?: Concern) {
-  const soon = useTimeoutFn(refresh, GATHER, { immediate: false });
+  let last = performance.now();
+  function run() {
+    last = performance.now();
+    refresh();
+  }
+  const soon = useTimeoutFn(run, () => Math.max(last + REST - performance.now(), 0), { immediate: false });
   const schedule = () => soon.isPending.value || soon.start();
   onNews((news) => concerns?.(news) && schedule());
   onConnect(schedule);
-  useIntervalFn(() => visibility.value === "visible" && refresh(), INTERVAL);
+  useIntervalFn(() => visibility.value === "visible" && run(), INTERVAL);
 }

@@ -17,7 +17,7 @@ const hint = computed(() => {
 
 <template>
   <span v-if="of.cost === null" class="number muted" :title="hint">unknown</span>
-  <span v-else class="number" :title="hint">
+  <span v-else class="number cost" :title="hint">
     <small v-if="of.unpriced || of.partial" class="warn">partial</small>
     {{ of.estimated ? "≈" : "" }}{{ dollars(of.cost) }}
   </span>

@@ -27,7 +27,7 @@ const dearest = computed(() => props.rows.reduce((most, row) => Math.max(most, r
   <div class="table">
     <div class="row heads">
       <span>{{ heading }}</span>
-      <span class="number wide-only">Calls</span>
+      <span class="number wide-only">Model calls</span>
       <span class="number">Tokens</span>
       <span class="number">Cost</span>
     </div>
@@ -53,7 +53,7 @@ const dearest = computed(() => props.rows.reduce((most, row) => Math.max(most, r
 
 <style scoped>
 .table {
-  --columns: 1fr 60px 60px 116px 18%;
+  --columns: 1fr 72px 60px 108px 18%;
 }
 .note {
   margin-left: 4px;

@@ -30,4 +30,15 @@ dd {
   letter-spacing: -0.02em;
   line-height: 1.3;
 }
+.figure :deep(.cost) {
+  display: inline-flex;
+  flex-direction: row-reverse;
+  align-items: baseline;
+  gap: 6px;
+}
+@media (width <= 760px) {
+  .figure {
+    width: 100%;
+  }
+}
 </style>

@@ -26,20 +26,20 @@ export const midnight = (time: number) => new Date(time).setHours(0, 0, 0, 0);
 const cents = numbers({ style: "currency", currency: "USD" });
 /** What cost something never reads as zero. */
 export function dollars(cost: number) {
-  if (cost === 0 || cost >= 0.1) return cents(cost);
+  if (cost === 0 || cost >= 0.0995) return cents(cost);
   return cost < 0.001 ? "<$0.001" : `$${cost.toFixed(3)}`;
 }
 
 export const totalTokens = ({ tokens }: Pick<Spend, "tokens">) => tokens.input + tokens.output;
 
 export function duration(length: number) {
-  if (length < 999.5) return `${Math.round(Math.max(length, 0))} ms`;
-  if (length < 9950) return `${(length / SECOND).toFixed(1)} s`;
+  if (length < 999.5) return `${Math.round(Math.max(length, 0))}ms`;
+  if (length < 9950) return `${(length / SECOND).toFixed(1)}s`;
   const seconds = Math.round(length / SECOND);
   const [minutes, hours] = [Math.floor(seconds / 60), Math.floor(seconds / 3600)];
-  if (seconds < 60) return `${seconds} s`;
-  if (minutes < 60) return `${minutes} m ${seconds % 60} s`;
-  return hours < 48 ? `${hours} h ${minutes % 60} m` : `${Math.floor(hours / 24)} d ${hours % 24} h`;
+  if (seconds < 60) return `${seconds}s`;
+  if (minutes < 60) return `${minutes}m ${seconds % 60}s`;
+  return hours < 48 ? `${hours}h ${minutes % 60}m` : `${Math.floor(hours / 24)}d ${hours % 24}h`;
 }
 
 export function ago(time: number, now: number) {

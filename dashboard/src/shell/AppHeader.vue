@@ -50,6 +50,9 @@ header {
   border-bottom: 1px solid var(--line);
   background: var(--surface);
 }
+header > .tag {
+  margin-left: 6px;
+}
 .brand {
   flex: none;
   margin-right: 14px;

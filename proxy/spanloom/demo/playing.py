@@ -10,6 +10,7 @@ from spanloom.emit.lifecycle import Event, encode
 
 _MINUTE = 60 * 10**9
 _AT_ONCE = 4
+_PRINTED = 4  # samples; the rest are for the dashboard
 
 
 class Player:
@@ -22,10 +23,10 @@ class Player:
 
     async def one_of_each(self) -> int:
         """As if they had run in the last few minutes. Returns how many there are."""
-        for number in range(len(samples.SAMPLES)):
-            start = time.time_ns() - 5 * _MINUTE + number * _MINUTE // 3
+        for number in range(_PRINTED):
+            start = time.time_ns() - (5 - number) * _MINUTE
             await self._send(samples.session(number, start, self._chance))
-        return len(samples.SAMPLES)
+        return _PRINTED
 
     async def forever(self) -> None:
         """Fill in the last hours, then keep a few sessions running in real time."""

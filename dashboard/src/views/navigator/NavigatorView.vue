@@ -49,7 +49,9 @@ const link = useQuery(address, async (wanted) => (keyOf(wanted) === written ? nu
 });
 watch(
   () => link.data,
-  (path) => path && ([chosen.value, notice.value] = [tree.reveal(path), path.notice]),
+  (path) => {
+    if (path) [chosen.value, notice.value, written] = [tree.reveal(path), path.notice, undefined];
+  },
 );
 
 function choose(key: string, place: Address) {

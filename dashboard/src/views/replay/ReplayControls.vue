@@ -11,15 +11,14 @@ import type { usePlayer } from "./usePlayer";
 
 const SPEEDS = { "1": "1×", "2": "2×", "4": "4×", "16": "16×", "64": "64×" };
 const props = defineProps<{ player: Reactive<ReturnType<typeof usePlayer>>; events: Span[] }>();
-const { index, playing, speed, skipIdle, nextError } = toRefs(props.player);
+const { index, playing, speed, skipIdle, failures, nextError } = toRefs(props.player);
 const { jump, toggle } = props.player;
 
 const last = computed(() => props.events.length - 1);
 /** Where the failures are, in steps of half a percent, so that thousands make no more marks. */
-const failures = computed(() => {
-  const places = props.events.flatMap((event, place) => (event.status === "failed" ? [place] : []));
-  return new Set(places.map((place) => Math.round((200 * place) / (last.value || 1)) / 2));
-});
+const marks = computed(
+  () => new Set(failures.value.map((place) => Math.round((200 * place) / (last.value || 1)) / 2)),
+);
 
 function shiftSpeed(by: number) {
   const speeds = Object.keys(SPEEDS);
@@ -51,7 +50,7 @@ useKeys({
     <button class="button icon" title="Step back" @click="back"><ChevronLeft /></button>
     <button class="button icon" title="Step forward" @click="on"><ChevronRight /></button>
     <div class="scrubber">
-      <span class="marks"><i v-for="place in failures" :key="place" :style="{ left: `${place}%` }" /></span>
+      <span class="marks"><i v-for="place in marks" :key="place" :style="{ left: `${place}%` }" /></span>
       <input
         type="range"
         aria-label="Position"

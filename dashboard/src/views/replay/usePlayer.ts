@@ -15,10 +15,10 @@ export function usePlayer(events: () => Span[]) {
   const places = computed(() => new Map(events().map((event, place) => [event.span_id, place])));
   const index = computed(() => places.value.get(chosen.value ?? "") ?? 0);
   const current = computed(() => events()[index.value]);
-  const nextError = computed(() => {
-    const failed = events().flatMap((event, place) => (event.status === "failed" ? [place] : []));
-    return failed.find((place) => place > index.value) ?? failed[0];
-  });
+  const failures = computed(() =>
+    events().flatMap((event, place) => (event.status === "failed" ? [place] : [])),
+  );
+  const nextError = computed(() => failures.value.find((place) => place > index.value) ?? failures.value[0]);
   let waited = 0;
 
   function seek(place = index.value) {
@@ -53,5 +53,5 @@ export function usePlayer(events: () => Span[]) {
   // A hidden tab gets no frames, and that time must not count.
   const frames = useRafFn(({ delta }) => advance(Math.min(delta, 250)), { immediate: false });
   watch(playing, (on) => (on ? frames.resume() : frames.pause()));
-  return { chosen, places, index, current, playing, speed, skipIdle, nextError, toggle, jump };
+  return { chosen, places, index, current, playing, speed, skipIdle, failures, nextError, toggle, jump };
 }

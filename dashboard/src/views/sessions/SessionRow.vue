@@ -28,7 +28,8 @@ const failures = computed(() => props.session.tools.failures + props.session.spe
 <template>
   <RouterLink :to="toSession(session.session_id)" class="row session">
     <span>
-      <span class="line">
+      <span class="line"
+        ><StateTag :look="sessionLook(session)" icon-only class="brief" />
         <span class="clip"
           ><b>{{ named(session.agent, "agent") }}</b> {{ session.project && `in ${session.project}` }}</span
         >
@@ -58,5 +59,10 @@ const failures = computed(() => props.session.tools.failures + props.session.spe
 }
 .below {
   display: block;
+}
+@media (width > 1080px) {
+  .brief {
+    display: none;
+  }
 }
 </style>

@@ -95,5 +95,8 @@ input {
   input {
     width: 100%;
   }
+  .sessions {
+    --columns: 1fr minmax(56px, auto) 78px;
+  }
 }
 </style>

@@ -8,7 +8,7 @@ import { isDark } from "@/lib/theme";
 import { spanTitle, STATUSES } from "@/lib/vocabulary";
 
 import { barAt } from "./finding";
-import type { Bar } from "./model";
+import type { Bar, Period } from "./model";
 import { Painter, readPalette } from "./painter";
 import type { Row } from "./rows";
 import { useGestures } from "./useGestures";
@@ -21,6 +21,7 @@ const props = defineProps<{
   top: number;
   width: number;
   height: number;
+  whole: Period;
   chosen?: string;
 }>();
 const emit = defineEmits<{ choose: [bar?: Bar] }>();
@@ -34,16 +35,20 @@ watch(isDark, restyle, { flush: "post" });
 onMounted(() => document.fonts.ready.then(restyle));
 
 watchPostEffect(() => {
-  const { rows, ticks, top, width, height, chosen } = props;
+  const { rows, ticks, top, width, height, whole, chosen } = props;
   const pen = canvas.value?.getContext("2d");
   if (!pen || !width) return;
   pen.setTransform(pixelRatio.value, 0, 0, pixelRatio.value, 0, -Math.round(top * pixelRatio.value));
   pen.clearRect(0, top - 1, width + 1, height + 2);
-  new Painter(pen, { view: view.value, width, now: now.value, ticks, palette: palette.value, chosen }).paint(
-    rows,
-    top,
-    top + height,
-  );
+  new Painter(pen, {
+    view: view.value,
+    width,
+    now: now.value,
+    ticks,
+    palette: palette.value,
+    whole,
+    chosen,
+  }).paint(rows, top, top + height);
 });
 
 function under({ offsetX, offsetY }: PointerEvent) {

@@ -8,12 +8,17 @@ import { computed, useTemplateRef, watch } from "vue";
 import { clock, day, midnight, MINUTE, shortClock } from "@/lib/format";
 
 import { rowWith } from "./finding";
-import type { Bar } from "./model";
+import type { Bar, Period } from "./model";
 import { heightOf, type Row } from "./rows";
 import TimelineCanvas from "./TimelineCanvas.vue";
 import type { useWindow } from "./useWindow";
 
-const props = defineProps<{ rows: Row[]; window: ReturnType<typeof useWindow>; chosen?: string }>();
+const props = defineProps<{
+  rows: Row[];
+  window: ReturnType<typeof useWindow>;
+  whole: Period;
+  chosen?: string;
+}>();
 defineEmits<{ choose: [bar?: Bar] }>();
 const { view, length } = props.window;
 const [scroller, axis] = [useTemplateRef("scroller"), useTemplateRef("axis")];
@@ -58,7 +63,7 @@ watch(
           class="number"
           :style="{ translate: `${Math.round(((tick - view.from) / length) * width)}px` }"
         >
-          {{ label(tick) }}
+          {{ ((view.to - tick) / length) * width > 60 ? label(tick) : "" }}
         </span>
       </div>
     </div>
@@ -69,7 +74,7 @@ watch(
             v-for="row in inSight"
             :key="row.key"
             class="line"
-            :class="[row.kind, { first: row.label }]"
+            :class="[row.kind, { muted: row.repeat }]"
             :style="{ top: `${row.top}px`, height: `${row.height}px` }"
             :title="row.label"
           >
@@ -78,7 +83,7 @@ watch(
         </div>
         <TimelineCanvas
           :rows="inSight"
-          v-bind="{ window, ticks, top, width, height, chosen }"
+          v-bind="{ window, ticks, top, width, height, whole, chosen }"
           @choose="$emit('choose', $event)"
         />
       </div>
@@ -132,6 +137,9 @@ watch(
   padding: 0 6px 0 var(--pad);
   gap: 4px;
 }
+.agent {
+  box-shadow: inset 0 1px var(--line);
+}
 .project {
   z-index: 1;
   background: var(--sunken);
@@ -146,5 +154,11 @@ watch(
 .subagent {
   color: var(--muted);
   font-size: var(--text-s);
+}
+@media (width <= 760px) {
+  .names > div {
+    padding: 0 2px 0 8px;
+    font-size: var(--text-s);
+  }
 }
 </style>

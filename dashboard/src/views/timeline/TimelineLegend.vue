@@ -3,14 +3,14 @@
     <span class="tag"><i class="tool" />Tool</span>
     <span class="tag"><i class="model" />Model</span>
     <span class="tag"><i class="failed" />Failed</span>
-    <span class="tag"><i class="stub" />Denied or incomplete</span>
+    <span class="tag"><i class="stub" />Denied, incomplete</span>
     <span class="tag"><i class="tool running" />Running</span>
   </p>
 </template>
 
 <style scoped>
 .legend {
-  gap: 4px 14px;
+  gap: 4px 10px;
 }
 i {
   width: 14px;

@@ -28,11 +28,11 @@ const KEYS = { "← →": "pan", "− +": "zoom", f: "follow", "n p": "next, pre
 const LONG_TURN = 10 * MINUTE; // one call would be lost in it
 const url = useUrl();
 const window = useWindow();
-const bars = useBars(() => window.view.value, url.whose);
+const { bars, state } = useBars(() => window.view.value, url.whose);
 
 // Rows come and go with the view, but not in the middle of a drag.
 const restingView = refDebounced(window.view, 150);
-const rows = computed(() => (bars.version >= 0 ? rowsOf(bars.store, restingView.value) : []));
+const rows = computed(() => rowsOf(bars.value, restingView.value));
 
 const selection = useQuery(url.place, locate, {
   keep: true,
@@ -66,22 +66,28 @@ useKeys({ n: () => step(1), p: () => step(-1), Escape: () => choose() });
 <template>
   <div class="page full">
     <TimelineToolbar :window="window">
-      {{ bars.loading ? "Loading…" : `${plural(bars.store.size, "span")} loaded` }}
+      {{ state.loading ? "Loading…" : `${plural(bars.size, "span")} loaded` }}
     </TimelineToolbar>
     <NoticeBar v-if="selection.data?.notice">{{ selection.data.notice }}</NoticeBar>
-    <NoticeBar v-if="bars.crowded"
+    <NoticeBar v-if="state.crowded"
       >Only the latest {{ count(MOST_BARS) }} spans are shown. Zoom in, or filter.</NoticeBar
     >
-    <NoticeBar v-if="(bars.error || selection.error) && connection === 'live'">{{
-      bars.error || selection.error?.message
+    <NoticeBar v-if="(state.error || selection.error) && connection === 'live'">{{
+      state.error || selection.error?.message
     }}</NoticeBar>
     <SplitView closable @close="choose()">
-      <TimelineLanes :rows="rows" :window="window" :chosen="span?.span_id" @choose="choose">
+      <TimelineLanes
+        :rows="rows"
+        :window="window"
+        :whole="state.whole"
+        :chosen="span?.span_id"
+        @choose="choose"
+      >
         <BlankState v-if="!rows.length" class="over">
           {{
-            bars.loading
+            state.loading
               ? "Loading…"
-              : bars.error || "Nothing ran in this period. Zoom out, or drag to an earlier one."
+              : state.error || "Nothing ran in this period. Zoom out, or drag to an earlier one."
           }}
         </BlankState>
       </TimelineLanes>

@@ -24,6 +24,8 @@ export interface Period {
 export const overlaps = (bar: { start: number; end: number }, { from, to }: Period) =>
   bar.end >= from && bar.start < to;
 
+export const isStub = ({ status }: Bar) => status === "denied" || status === "incomplete";
+
 export function barsOf({ items, sessions }: Timeline): Bar[] {
   const owners = new Map(sessions.map((lane) => [lane.number, lane]));
   return items.flatMap(([session, kind, status, name, start, end, id, turn, subagent]) => {
@@ -62,14 +64,13 @@ export class BarStore {
     this.changed.add(id);
   }
 
-  /** News adds a span or finishes one. It knows less than a read, so it replaces nothing else. */
-  hear(bar: Bar) {
+  /** News finishes a span, or adds one that is wanted. It knows less than a read, so it replaces nothing else. */
+  hear(bar: Bar, wanted: boolean) {
     const known = this.sessions.get(bar.owner.session_id)?.get(bar.id);
     if (bar.kind === "session") return;
-    if (!known) this.put(bar);
-    else if (known.end === Infinity && bar.end !== Infinity) {
-      const neverRan = bar.status === "denied" || bar.status === "incomplete";
-      this.put({ ...known, status: bar.status, end: neverRan ? known.start : bar.end });
+    if (!known && wanted) this.put(bar);
+    else if (known?.end === Infinity && bar.end !== Infinity) {
+      this.put({ ...known, status: bar.status, end: isStub(bar) ? known.start : bar.end });
     }
   }
 

@@ -27,6 +27,8 @@ export const readPalette = () => Object.fromEntries(TOKENS.map((name) => [name, 
 
 export interface Frame {
   view: Period;
+  /** The period that is loaded. A band that reaches past it cannot say how many tools it had. */
+  whole: Period;
   width: number;
   now: number;
   ticks: number[];
@@ -67,12 +69,15 @@ export class Painter {
   private row(row: Row) {
     const { colours, frame } = this;
     if (row.kind === "project") return this.fill(colours.sunken, 0, row.top, frame.width, row.height);
+    if (row.kind === "agent") this.fill(colours.line, 0, row.top, frame.width, 1);
     const y = row.top + MARGIN + BAND_LABEL;
     for (const { bands } of row.strands) for (const band of bands) this.band(band, row);
     for (const { levels, heartbeats } of row.strands) {
       for (const run of heartbeats) this.heartbeats(run, y);
       levels.forEach((bars, level) => this.level(bars, y + level * LEVEL));
     }
+    const stubs = row.strands.flatMap((strand) => strand.stubs).filter((bar) => overlaps(bar, frame.view));
+    stubs.forEach((bar, at) => this.stub(bar, y + row.levels * LEVEL, stubs[at + 1]));
   }
 
   private band({ bar, tools }: Band, row: Row) {
@@ -85,27 +90,29 @@ export class Painter {
     if (bar.id === this.frame.chosen) this.outline = [left, y, width, height];
     if (width < 44) return;
     const ending = bar.end === Infinity ? "" : duration(bar.end - bar.start);
+    const counted = bar.start >= this.frame.whole.from && bar.end <= this.frame.whole.to;
     const user = bar.kind === "turn" && bar.owner.user;
-    const parts = [spanTitle(bar), bar.status !== "ok" && bar.status, plural(tools, "tool"), ending, user];
-    while (parts.length > 1 && dotted(...parts).length * CHARACTER > width) parts.pop();
+    const parts = [
+      spanTitle(bar),
+      bar.status !== "ok" && bar.status,
+      counted && plural(tools, "tool"),
+      ending,
+      user,
+    ];
+    while (parts.length > 1 && dotted(...parts).length * CHARACTER + 4 > width) parts.pop();
     this.label(dotted(...parts), failed ? this.colours.bad : this.colours.muted, left, y + 2, width);
   }
 
   /** Ordinary calls first, so that in a crowd it is never a failure that is painted over. */
   private level(bars: Bar[], y: number) {
-    const notable: number[] = [];
+    const notable: Bar[] = [];
     let painted = -Infinity;
-    for (let at = 0; at < bars.length; at++) {
-      const bar = bars[at] as Bar;
+    for (const bar of bars) {
       if (!overlaps(bar, this.frame.view)) continue;
-      if (bar.status !== "ok" || bar.id === this.frame.chosen) notable.push(at);
+      if (bar.status !== "ok" || bar.id === this.frame.chosen) notable.push(bar);
       else if (this.x(bar.end) > painted) painted = this.call(bar, y);
     }
-    for (const at of notable) {
-      const bar = bars[at] as Bar;
-      if (bar.status === "denied" || bar.status === "incomplete") this.stub(bar, y, bars[at + 1]);
-      else this.call(bar, y);
-    }
+    for (const bar of notable) this.call(bar, y);
   }
 
   /** Gives the pixel at which it ends. */
@@ -134,12 +141,12 @@ export class Painter {
   /** A call that never ran, or never finished: a flag, with a label as far as there is room. */
   private stub(bar: Bar, y: number, next?: Bar) {
     const left = this.x(bar.start);
-    const room = (next ? this.x(next.start) : Infinity) - left;
+    const room = (next ? this.x(next.start) : this.frame.width) - left;
     const whole = `${bar.name} ${bar.status}`;
-    this.fill(this.colours.warn, left, y - 1, 2, BAR + 2);
-    this.fill(this.colours.warn, left, y - 1, 6, 3);
-    const text = [whole, bar.status].find((words) => words.length * CHARACTER + 10 <= room);
-    if (text) this.label(text, this.colours.warn, left + 2, y, room);
+    this.fill(this.colours.warn, left, y, 2, BAR);
+    this.fill(this.colours.warn, left, y, 5, 3);
+    const text = [whole, bar.status].find((words) => words.length * CHARACTER + 14 <= room);
+    if (text) this.label(text, this.colours.warn, left + 4, y, room);
     if (bar.id === this.frame.chosen) this.outline = [left - 3, y - 2, 10, BAR + 4];
   }
 

@@ -12,8 +12,11 @@ const HEADING = 26;
 export interface Row {
   key: string;
   kind: "project" | "agent" | "subagent";
-  /** Empty on an agent's further rows, which hold sessions that ran at the same time. */
   label: string;
+  /** A further row of the agent above, for sessions that ran at the same time. */
+  repeat: boolean;
+  /** Levels of calls. Stubs lie below them. */
+  levels: number;
   top: number;
   height: number;
   strands: Strand[];
@@ -46,10 +49,20 @@ export function rowsOf(store: BarStore, view: Period): Row[] {
   const rows: Row[] = [];
   const inView = (block: Block) => overlaps(block, view);
 
-  function add(kind: Row["kind"], key: string, label: string, strands: Strand[]) {
+  function add(kind: Row["kind"], key: string, label: string, strands: Strand[], repeat = false) {
     const levels = strands.reduce((most, strand) => Math.max(most, strand.levels.length), 1);
-    const height = kind === "project" ? HEADING : BAND_LABEL + levels * LEVEL + 2 * MARGIN + 1;
-    rows.push({ key: `${rows.length} ${key}`, kind, label, top: heightOf(rows), height, strands });
+    const stubs = Number(strands.some((strand) => strand.stubs.length));
+    const height = kind === "project" ? HEADING : BAND_LABEL + (levels + stubs) * LEVEL + 2 * MARGIN + 1;
+    rows.push({
+      key: `${rows.length} ${key}`,
+      kind,
+      label,
+      repeat,
+      levels,
+      top: heightOf(rows),
+      height,
+      strands,
+    });
   }
 
   for (const [project, blocks] of grouped(blocksOf(store), (block) => block.owner.project)) {
@@ -61,7 +74,7 @@ export function rowsOf(store: BarStore, view: Period): Row[] {
           track.flatMap((block) => block.strands),
           (strand) => strand.key,
         )) {
-          if (!key) add("agent", agent, at ? "" : named(agent, "agent"), strands);
+          if (!key) add("agent", agent, named(agent, "agent"), strands, at > 0);
           else if (strands.some(({ bands }) => bands.some(({ bar }) => overlaps(bar, view)))) {
             add("subagent", key, strands[0]?.name ?? "", strands);
           }
@@ -76,9 +89,10 @@ export const heightOf = (rows: Row[]) => (rows.at(-1)?.top ?? 0) + (rows.at(-1)?
 
 /** Every bar of a row, with the level that it is drawn on; a band's is -1. */
 export function* placed(row: Row) {
-  for (const { bands, levels, heartbeats } of row.strands) {
+  for (const { bands, levels, heartbeats, stubs } of row.strands) {
     for (const { bar } of bands) yield { bar, level: -1 };
     for (const [level, bars] of levels.entries()) for (const bar of bars) yield { bar, level };
     for (const { bar } of heartbeats) yield { bar, level: 0 };
+    for (const bar of stubs) yield { bar, level: row.levels };
   }
 }

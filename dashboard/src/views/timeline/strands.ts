@@ -1,5 +1,5 @@
 /** Arranges one session's bars so that none hides another. */
-import type { Bar, Owner } from "./model";
+import { isStub, type Bar, type Owner } from "./model";
 
 /** Parallel calls beyond this many share the last level. */
 const MOST_LEVELS = 4;
@@ -17,6 +17,8 @@ export interface Strand {
   bands: Band[];
   levels: Bar[][];
   heartbeats: Heartbeats[];
+  /** Calls that were denied or never finished. They have no length, so their labels need a level of their own. */
+  stubs: Bar[];
 }
 
 /** Idle calls with no work between them, drawn as one. */
@@ -52,7 +54,7 @@ function strand(
 ): Strand {
   const heartbeats: Heartbeats[] = [];
   const work = calls.filter((call, at) => {
-    if (call.status !== "idle") return true;
+    if (call.status !== "idle") return !isStub(call);
     const run = calls[at - 1]?.status === "idle" && heartbeats.at(-1);
     if (run) Object.assign(run, { bar: { ...run.bar, end: call.end }, count: run.count + 1 });
     else heartbeats.push({ bar: call, count: 1 });
@@ -64,6 +66,7 @@ function strand(
     bands: parents.map((bar) => ({ bar, tools: tools(bar) })),
     levels: shelve(work, MOST_LEVELS),
     heartbeats,
+    stubs: calls.filter(isStub),
   };
 }
 

@@ -1,19 +1,19 @@
 /** Keeps the store filled for the period in view, from history and from the live feed. */
 import { useThrottleFn, watchThrottled } from "@vueuse/core";
-import { onScopeDispose, shallowReactive, watch } from "vue";
+import { onScopeDispose, shallowReactive, shallowRef, triggerRef, watch } from "vue";
 
 import { answer, api } from "@/api/client";
 import { onConnect, onNews } from "@/api/live";
 import type { Span, Timeline } from "@/api/types";
 import { useCatchUp } from "@/api/useCatchUp";
 import { useRefresh } from "@/api/useRefresh";
-import { MINUTE } from "@/lib/format";
+import { SECOND } from "@/lib/format";
 
 import { barOf, barsOf, BarStore, overlaps, type Period } from "./model";
 
 export const MOST_BARS = 200_000;
 /** Work this recent may still be unsealed, and so is read again. */
-const TAIL = 2 * MINUTE;
+const TAIL = 45 * SECOND;
 const NOTHING: Period = { from: 0, to: 0 };
 
 type Whose = Record<"project" | "agent" | "user", string | undefined>;
@@ -24,15 +24,10 @@ const widened = ({ from, to }: Period, by: number) => ({
 const stamp = (time: number) => new Date(Math.max(time, 0)).toISOString();
 
 export function useBars(view: () => Period, whose: () => Whose) {
-  const state = shallowReactive({
-    store: new BarStore(),
-    version: 0,
-    loading: true,
-    crowded: false,
-    error: "",
-  });
+  const bars = shallowRef(new BarStore());
+  const state = shallowReactive({ whole: NOTHING, loading: true, crowded: false, error: "" });
   const caughtUp = useCatchUp();
-  const announce = useThrottleFn(() => state.version++, 100, true);
+  const announce = useThrottleFn(() => triggerRef(bars), 100, true);
   let held = NOTHING; // the store has all of this period; it ends at Infinity if it includes the present
   let tailIsStale = false;
   let busy = false;
@@ -43,14 +38,14 @@ export function useBars(view: () => Period, whose: () => Whose) {
     for (const span of spans) {
       const bar = barOf(span);
       const wanted = filters.every(([field, value]) => value === undefined || span[field] === value);
-      if (wanted && overlaps(bar, held) && state.store.size < MOST_BARS) state.store.hear(bar);
+      bars.value.hear(bar, wanted && overlaps(bar, held) && bars.value.size < MOST_BARS);
     }
     announce();
   }
 
   /** Makes the store agree with history over a period, a page at a time, newest first. */
   async function read(period: Period) {
-    const { store } = state;
+    const store = bars.value;
     const query = {
       ...whose(),
       since: stamp(period.from),
@@ -62,14 +57,14 @@ export function useBars(view: () => Period, whose: () => Whose) {
       do {
         const page = await answer(api.GET("/api/timeline", { params: { query: { ...query, cursor } } }));
         // The client's types turn tuples into arrays.
- for (const bar of barsOf(page as Timeline)) {
+        for (const bar of barsOf(page as Timeline)) {
           store.put(bar);
           listed.add(bar.id);
         }
         announce();
         cursor = page.next ?? undefined;
         if (cursor && store.size >= MOST_BARS) return (state.crowded = true);
-      } while (cursor && store === state.store && !leaving);
+      } while (cursor && store === bars.value && !leaving);
     });
     news.forEach((span) => listed.add(span.span_id));
     const gone = store.remove((bar) => !listed.has(bar.id) && bar.end > period.from && bar.start < period.to);
@@ -89,7 +84,7 @@ export function useBars(view: () => Period, whose: () => Whose) {
     const adjoins = wanted.from <= had.to && wanted.to >= had.from && !state.crowded;
     held = adjoins ? { from: Math.min(had.from, wanted.from), to: Math.max(had.to, wanted.to) } : wanted;
     Object.assign(state, { loading: true, crowded: false });
-    state.store.remove((bar) => !overlaps(bar, held));
+    bars.value.remove((bar) => !overlaps(bar, held));
     if (!adjoins) return read(wanted);
     if (wanted.to > had.to) await read({ from: had.to, to: wanted.to });
     if (wanted.from < had.from) await read({ from: wanted.from, to: had.from });
@@ -104,12 +99,12 @@ export function useBars(view: () => Period, whose: () => Whose) {
       from: Math.max(held.from, near.from),
       to: near.to > Date.now() - TAIL ? held.to : Math.min(held.to, near.to),
     };
-    state.store.remove((bar) => !overlaps(bar, held));
+    bars.value.remove((bar) => !overlaps(bar, held));
   }
 
   async function sync() {
     if (busy || leaving) return;
-    const [before, { store }] = [JSON.stringify(view()), state];
+    const [before, store] = [JSON.stringify(view()), bars.value];
     busy = true;
     try {
       if (tailIsStale || state.crowded) trim();
@@ -119,8 +114,9 @@ export function useBars(view: () => Period, whose: () => Whose) {
     } catch (error) {
       [held, state.error] = [NOTHING, (error as Error).message];
     }
+    state.whole = held;
     busy = tailIsStale = state.loading = false;
-    if (!state.error && (before !== JSON.stringify(view()) || store !== state.store || held === NOTHING))
+    if (!state.error && (before !== JSON.stringify(view()) || store !== bars.value || held === NOTHING))
       setTimeout(sync, 200);
   }
 
@@ -128,7 +124,7 @@ export function useBars(view: () => Period, whose: () => Whose) {
   watch(
     () => JSON.stringify(whose()),
     () => {
-      [state.store, held] = [new BarStore(), NOTHING];
+      [bars.value, held] = [new BarStore(), NOTHING];
       sync();
     },
     { immediate: true },
@@ -140,5 +136,5 @@ export function useBars(view: () => Period, whose: () => Whose) {
     sync();
   });
   onScopeDispose(() => (leaving = true));
-  return state;
+  return { bars, state };
 }
