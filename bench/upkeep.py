@@ -5,6 +5,7 @@ import sys
 import tempfile
 import time
 from contextlib import closing
+from itertools import pairwise
 from pathlib import Path
 
 from bench.history_data import fill
@@ -23,15 +24,18 @@ def on_disk(folder):
 
 async def retain(db, size):
     """The CPU seconds for which each step kept the loop from ingest."""
-    steps, options = [], RetentionOptions(history_size=ByteSize(size))
-    began = time.thread_time()
+    options = RetentionOptions(history_size=ByteSize(size))
+    marks = [time.thread_time()]
+
+    def give_back(at_rest):
+        marks.append(time.thread_time())
+        while db.give_back(at_rest):
+            marks.append(time.thread_time())
+
     async for _ in history_retention.steps(db, options, time.time_ns(), keeper.ROWS):
-        steps.append(time.thread_time() - began)
-        began = time.thread_time()
-    while db.give_back():
-        steps.append(time.thread_time() - began)
-        began = time.thread_time()
-    return steps
+        give_back(at_rest=False)
+    give_back(at_rest=True)
+    return [end - start for start, end in pairwise(marks)]
 
 
 def measure(calls):

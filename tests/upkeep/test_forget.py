@@ -4,7 +4,7 @@ from spanloom.otlp.signals import SIGNALS
 from spanloom.store import log
 from spanloom.upkeep.forgetting import forget
 from spanloom.upkeep.subject import Subject
-from tests.support import spans
+from tests.support import recordings, spans
 from tests.support.loom import event
 from tests.support.proxy import Proxy, free_port
 from tests.support.sink import Sink
@@ -110,6 +110,17 @@ def test_a_shared_trace_and_a_shared_entry_keep_what_is_anothers(loom):
     assert forget(loom.db, Subject("default", sessions={"7"})).logged == 2
     assert [seen.name for seen in loom.spans] == ["his", "unrelated"]
     assert loom.proxy.entries()[0].items == 2
+
+
+@pytest.mark.parametrize("agent", ["claude", "codex", "gemini"])
+def test_a_recorded_session_leaves_no_byte_of_its_id(loom, agent):
+    loom.play(recordings.requests(next(name for name in recordings.ALL if name.startswith(agent))))
+    names = {record.session for record in loom.finish().records}
+    forget(loom.db, Subject("default", sessions=set(names)))
+    loom.db.scrub()
+    assert names and rows_by_session(loom.db) == {}
+    for path in loom.db.path.parent.iterdir():
+        assert not any(name.encode() in path.read_bytes() for name in names)
 
 
 @pytest.mark.both_databases

@@ -4,6 +4,8 @@ from types import SimpleNamespace
 import pytest
 
 from spanloom.counters import Counters
+from spanloom.exporters import set_aside
+from spanloom.history import stops
 from spanloom.store import log
 from spanloom.store.leases import Leases
 from spanloom.store.options import RetentionOptions, StorageOptions
@@ -11,7 +13,7 @@ from spanloom.upkeep import history_retention, keeper
 from spanloom_processors.options import ByteSize, Duration
 from tests.support.loom import event
 from tests.support.spans import SECOND
-from tests.upkeep.support import rows_by_session, work
+from tests.upkeep.support import SESSION_TABLES, rows_by_session, work
 
 HOUR = 3600
 pytestmark = pytest.mark.both_databases
@@ -85,6 +87,15 @@ def test_past_the_size_the_longest_closed_go(loom):
 
 def test_a_long_session_goes_in_small_commits_and_leaves_no_sums(loom, monkeypatch):
     closed(loom, "long", calls=3000)
+
+    def add_the_rest(tx):
+        keys = [(1, str(number)) for number in range(2500)]
+        tx.insert("absorbed", "session_no, key", keys)
+        tx.insert("claims", "session_no, key, tenant, time", [(*key, "default", 0) for key in keys])
+        stops.mark(tx, 1, "", 0)
+
+    loom.db.write_now(add_the_rest)
+    assert set(rows_by_session(loom.db)[1]) == set(SESSION_TABLES) - {"erasing"}
     assert query(loom, "SELECT COUNT(*) FROM cost_rollups") != [0]
     left, write = [], loom.db.write
 
@@ -143,6 +154,16 @@ def test_a_full_disk_costs_no_history(loom):
     closed(loom, "s")
     sweep(loom, disk_full=True)
     assert kept(loom) == ["s"]
+
+
+def test_the_list_of_what_was_set_aside_ages_with_the_log(loom):
+    rows = [
+        set_aside.SetAside("otlp", "default", loom.proxy.now - age * SECOND, "refused", "", "traces", age)
+        for age in (HOUR + 1, HOUR - 1)
+    ]
+    loom.db.write_now(lambda tx: set_aside.add(tx, rows))
+    sweep(loom, log_age=HOUR)
+    assert query(loom, "SELECT items FROM set_aside") == [HOUR - 1]
 
 
 def test_the_live_feed_keeps_an_hour_and_its_newest_entry(loom):

@@ -156,13 +156,21 @@ def test_a_restored_copy_is_made_private(store):
         assert {path.stat().st_mode & 0o777 for path in store.iterdir()} == {0o600}
 
 
+def test_a_backup_of_a_store_in_use_opens(tmp_path):
+    with closing(Sqlite(tmp_path, serving=True)) as db, closing(sqlite3.connect(db.path)) as plain:
+        append(db, 7)
+        (tmp_path / "backup").mkdir()
+        plain.execute("VACUUM INTO ?", (str(tmp_path / "backup" / FILE_NAME),))
+    assert entries(tmp_path / "backup") == 7
+
+
 def test_space_is_given_back(tmp_path):
     with closing(Sqlite(tmp_path, serving=True)) as db:
         assert db.has_room()
         for _ in range(5):
             append(db, 100, 100_000)
         db.write_now(lambda tx: tx.execute("DELETE FROM log"))
-        while db.give_back():
+        while db.give_back(at_rest=True):
             pass
         assert sum(map(len, files(tmp_path).values())) < 500_000
 

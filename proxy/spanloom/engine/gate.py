@@ -18,27 +18,35 @@ class Gate:
         self._db = db
         self._cap = max_backlog
         self._capped = False
-        self.allowance = max_backlog  # bytes that may be logged before a backlog can have reached the cap
+        self._reported = False
+        self._review_at = max_backlog
+        self.logged = 0  # bytes, since the start
         self.disk_full = False
         self.closed = ""  # the reason
 
+    @property
+    def review_due(self) -> bool:
+        """So much has been logged that a backlog may have reached the cap."""
+        return self.logged >= self._review_at
+
     async def review(self, *, afresh: bool = False) -> None:
         """Cheap, unless there is cause to add up the backlogs."""
-        was_closed = bool(self.closed)
         self.disk_full = not self._db.has_room()
-        if afresh or self.disk_full or was_closed or self.allowance <= 0 or self._db.shared:
-            if self.disk_full and not was_closed:
-                self.closed = self._reason("", 0)  # at once, or new data would take the space just released
-            with contextlib.suppress(Unavailable):
-                backlogs = await self._db.read(log.backlogs)
-                size, holder = max(((own.size, name) for name, own in backlogs.items()), default=(0, ""))
-                self._capped = size >= self._cap * (_REOPEN_AT if self._capped else 1)
-                self.allowance = max(self._cap - size, math.ceil(self._cap / 100))
-                self.closed = self._reason(holder, size)
-        if self.closed and not was_closed:
+        if not (afresh or self.disk_full or self.closed or self.review_due or self._db.shared):
+            return
+        if self.disk_full and not self.closed:
+            self.closed = self._reason("", 0)  # at once, or new data would take the space just released
+        with contextlib.suppress(Unavailable):
+            logged, backlogs = self.logged, await self._db.read(log.backlogs)
+            size, holder = max(((own.size, name) for name, own in backlogs.items()), default=(0, ""))
+            self._capped = size >= self._cap * (_REOPEN_AT if self._capped else 1)
+            self._review_at = logged + max(self._cap - size, math.ceil(self._cap / 100))
+            self.closed = self._reason(holder, size)
+        if self.closed and not self._reported:
             _log.error("new data is refused: %s", self.closed)
-        elif was_closed and not self.closed:
+        elif self._reported and not self.closed:
             _log.info("there is room for new data again")
+        self._reported = bool(self.closed)
 
     def _reason(self, holder: str, size: int) -> str:
         backlog = f"the exporter `{holder}` has {size:,} bytes still to deliver"

@@ -157,7 +157,7 @@ class Engine:
 
     async def _admit(self, work: Work) -> list[Refused]:
         gate = self.gate
-        if gate.allowance <= 0 and not gate.closed:
+        if gate.review_due and not gate.closed:
             await gate.review()
         if not gate.closed:
             try:
@@ -199,7 +199,7 @@ class Engine:
         self._hold_until = self._clock() + retry_after * 10**9 + self._settle
 
     def _account_for(self, done: Done) -> None:
-        self.gate.allowance -= done.logged
+        self.gate.logged += done.logged
         if self._failure:
             self._failure = ""
             _log.info("the store takes writes again")

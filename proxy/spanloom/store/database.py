@@ -78,8 +78,11 @@ class Database(ABC):
         """False while the disk is too full for new data. Small writes and deletions may still work."""
         return True
 
-    def give_back(self) -> bool:
-        """One brief step of returning freed space to the system. True if there is more to do."""
+    def give_back(self, at_rest: bool) -> bool:
+        """One brief step of returning freed space to the system. True if there is more to do.
+
+        Call it after each deletion. Unless `at_rest`, some space is kept for the data to come.
+        """
         return False
 
     def scrub(self) -> str:

@@ -36,6 +36,7 @@ _DISK = {sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN, sql
 _DAMAGE = {sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB}
 _PAGE = 4096
 _SMALL_WAL = 2**20
+_SPARE = 32_768  # free pages kept for new data. Each page that is given back costs a search of them all.
 # Milliseconds to wait for another process's lock. A proxy waits on its event loop.
 _COMMAND_WAIT, _PROXY_WAIT, _BRIEF_WAIT = 30_000, 2000, 50
 
@@ -103,8 +104,7 @@ class Sqlite(Database):
         self._locked_out = False
         self._disk_failed = False
         self._broken = ""  # once a write has met damage, no other is tried
-        self._changes = 0  # as `give_back` last saw them
-        self._shrinking = False
+        self._shrunk = False
         try:
             if serving:
                 self._claim()
@@ -116,7 +116,8 @@ class Sqlite(Database):
         except BaseException as error:
             self.close()
             if isinstance(error, OSError | sqlite3.OperationalError | Unavailable):
-                raise UserError(f"cannot open the store {self.path}: {error}") from error
+                hint = ". Is its disk full?" if _code(error) == sqlite3.SQLITE_IOERR else ""
+                raise UserError(f"cannot open the store {self.path}: {error}{hint}") from error
             if isinstance(error, sqlite3.DatabaseError):
                 raise self._damaged(str(error)) from error
             raise
@@ -258,24 +259,23 @@ class Sqlite(Database):
             self._limit_wal(self._reserve.size)
         return held
 
-    def give_back(self) -> bool:
+    def give_back(self, at_rest: bool) -> bool:
         if self._broken or self._locked_out:
             return False
+        wholly = at_rest or not self._reserve.held
         with self._explained():
-            free, pages = self._pragma("freelist_count"), self._pragma("page_count")
-            idle, self._changes = self._changes == self._writer.total_changes, self._writer.total_changes
-            needed = idle or not self._reserve.held
-            # Under load, a few free pages are soon used again.
-            if free and (needed or self._shrinking or free > pages // 4) and self._pragma("auto_vacuum"):
-                self._shrinking = True
-                step = min(512, self._reserve.size // 16 // _PAGE)
+            if (
+                self._pragma("freelist_count") > (0 if wholly else _SPARE)
+                and self._pragma("auto_vacuum") == 2
+            ):
+                step = min(256, self._reserve.size // 16 // _PAGE)
                 self._writer.executescript(f"PRAGMA incremental_vacuum({step})")
+                self._shrunk = True  # the file follows at the next checkpoint
                 return True
             # Readers that overlap without a pause keep the WAL from starting over.
-            largest = _SMALL_WAL if idle else 2 * reserve.LARGEST
-            if self._shrinking or size_of(self._wal) > (largest if self._reserve.held else 0):
-                self._empty_wal(_BRIEF_WAIT)
-            self._shrinking = False
+            largest = 2 * reserve.LARGEST if not wholly else _SMALL_WAL if self._reserve.held else 0
+            if (wholly and self._shrunk) or size_of(self._wal) > largest:
+                self._shrunk = not self._empty_wal(_BRIEF_WAIT)
         return False
 
     def scrub(self) -> str:

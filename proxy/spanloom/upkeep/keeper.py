@@ -5,17 +5,18 @@ import contextlib
 import logging
 import time
 import traceback
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable
 
 from spanloom.errors import Unavailable
 from spanloom.exporters.delivery import cancel
 from spanloom.runtime import Runtime
-from spanloom.store.database import Row
+from spanloom.store.database import Database, Row
 from spanloom.upkeep import history_retention, log_retention, removed_exporters
 
 _log = logging.getLogger(__name__)
 _PERIOD = 1.0
 _LONGEST_REST = 10.0
+_GROWTH = 32 * 2**20
 ROWS = 1000  # in one commit
 _ROWS_ON_A_FULL_DISK = 32
 
@@ -25,37 +26,47 @@ async def keeping(runtime: Runtime, earlier_cursors: list[Row]) -> AsyncIterator
     """`earlier_cursors` are from before this config's exporters took their places."""
     await removed_exporters.write_off(runtime, earlier_cursors)
     await runtime.engine.gate.review(afresh=True)
-    gate = runtime.engine.gate
-    tasks = [
-        asyncio.create_task(_repeat(gate.review, lambda: False)),
-        asyncio.create_task(_repeat(lambda: sweep(runtime, runtime.db.now()), lambda: gate.disk_full)),
-    ]
+    tasks = [asyncio.create_task(_watch(runtime)), asyncio.create_task(_retain(runtime))]
     try:
         yield
     finally:
         await cancel(tasks)
 
 
-async def _repeat(work: Callable[[], Awaitable[None]], urgent: Callable[[], bool]) -> None:
-    """Adding up a large store takes a while, so the rest grows with the work."""
+async def _watch(runtime: Runtime) -> None:
     rest = _PERIOD
+    while True:
+        await asyncio.sleep(rest)
+        rest = await _run(runtime.engine.gate.review())
+
+
+async def _retain(runtime: Runtime) -> None:
+    """It sweeps early on a full disk, or once the log has grown much."""
+    gate, rest, swept = runtime.engine.gate, _PERIOD, 0
+    growth = min(runtime.config.service.storage.retention.log_size / 10 or _GROWTH, _GROWTH)
     while True:
         for _ in range(round(rest / _PERIOD)):
             await asyncio.sleep(_PERIOD)
-            if urgent():
+            if gate.disk_full or gate.logged - swept > growth:
                 break
-        began = time.monotonic()
-        try:
-            with contextlib.suppress(Unavailable):  # the engine reports it
-                await work()
-        except Exception as error:  # its message might quote content
-            place = "".join(traceback.format_tb(error.__traceback__))
-            _log.error("a bug in upkeep: %s in\n%s", type(error).__name__, place)
-            began -= _LONGEST_REST
-        rest = min(_LONGEST_REST, max(_PERIOD, 50 * (time.monotonic() - began)))
+        at_rest, swept = swept == gate.logged, gate.logged
+        rest = await _run(sweep(runtime, runtime.db.now(), at_rest))
 
 
-async def sweep(runtime: Runtime, now: int) -> None:
+async def _run(work: Awaitable[None]) -> float:
+    """Returns how long to rest. Adding up a large store takes a while, so that grows with the work."""
+    began = time.monotonic()
+    try:
+        with contextlib.suppress(Unavailable):  # the engine reports it
+            await work
+    except Exception as error:  # its message might quote content
+        place = "".join(traceback.format_tb(error.__traceback__))
+        _log.error("a bug in upkeep: %s in\n%s", type(error).__name__, place)
+        return _LONGEST_REST
+    return min(_LONGEST_REST, max(_PERIOD, 20 * (time.monotonic() - began)))
+
+
+async def sweep(runtime: Runtime, now: int, at_rest: bool = True) -> None:
     """Bring the store within its bounds, letting ingest in after each commit."""
     db, options, gate = runtime.db, runtime.config.service.storage.retention, runtime.engine.gate
     disk_full = gate.disk_full
@@ -70,11 +81,16 @@ async def sweep(runtime: Runtime, now: int) -> None:
             if count:
                 runtime.counters.add(name, count)
             await asyncio.sleep(0)
+            await _give_back(db, at_rest=False)
             if not await runtime.leases.holds("retention"):
                 return
     if options.log_age:
         old = ("FROM set_aside WHERE time < ?", (now - options.log_age.ns,))
         if await db.read(lambda tx: tx.query(f"SELECT 1 {old[0]} LIMIT 1", old[1])):
             await db.write(lambda tx: tx.execute(f"DELETE {old[0]}", old[1]))
-    while db.give_back():
+    await _give_back(db, at_rest)
+
+
+async def _give_back(db: Database, at_rest: bool) -> None:
+    while db.give_back(at_rest):
         await asyncio.sleep(0.001)

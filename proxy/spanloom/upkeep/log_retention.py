@@ -11,7 +11,7 @@ from spanloom.store.options import RetentionOptions
 NEWS_AGE = 3600 * 10**9  # a live-feed reader that has been away longer starts afresh
 NEWS_SIZE = 32 * 2**20
 _ENTRY_BYTES = 100  # with its index, and without the payload
-_ROW_BYTES = 4096  # of payload, which take about as long to delete as a row of history
+_ROW_BYTES = 16_384  # of payload, which take about as long to delete as a row of history
 
 
 @dataclass
