@@ -6,8 +6,6 @@ x-replica: &replica
   extends: {file: services.yaml, service: spanloom}
   environment:
     SPANLOOM_POSTGRES: postgresql://spanloom:${POSTGRES_PASSWORD:?run ./new-env}@postgres/spanloom
-  networks:
-    default: {aliases: [spanloom]}    # Prometheus finds both under this name
   depends_on:
     postgres: {condition: service_healthy}
 
@@ -37,6 +35,7 @@ services:
     extends: {file: services.yaml, service: phoenix}
   prometheus:
     extends: {file: services.yaml, service: prometheus}
+    volumes: ["./prometheus/replicas.yml:/etc/spanloom-targets.yml:ro"]
 
 secrets:
   read-token: {environment: SPANLOOM_READ_TOKEN}

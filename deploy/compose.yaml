@@ -11,6 +11,7 @@ services:
     extends: {file: services.yaml, service: phoenix}
   prometheus:
     extends: {file: services.yaml, service: prometheus}
+    volumes: ["./prometheus/one-proxy.yml:/etc/spanloom-targets.yml:ro"]
 
 secrets:
   read-token: {environment: SPANLOOM_READ_TOKEN}

@@ -5,4 +5,4 @@ scrape_configs:
   - job_name: spanloom
     authorization: {credentials_file: /run/secrets/read-token}
     # Counters belong to one process, so each replica is scraped, and not the balancer.
-    dns_sd_configs: [{names: [spanloom], type: A, port: 8888}]
+    file_sd_configs: [{files: [/etc/spanloom-targets.yml]}]

@@ -1,8 +1,10 @@
 import re
 import shlex
 import subprocess
+from pathlib import Path
 
 import pytest
+import yaml
 
 from tests.support.programs import ROOT, need
 
@@ -25,6 +27,10 @@ def test_compose_reads_it_and_nothing_is_open_to_the_network(rendered, name):
     mounts = [(own, mount) for own, service in services.items() for mount in service["volumes"]]
     store = "spanloom" if name == "compose.yaml" else "postgres"
     assert {own for own, mount in mounts if mount["type"] == "volume"} == {store, "phoenix", "prometheus"}
+    bound = {mount["target"]: Path(mount["source"]) for _, mount in mounts if mount["type"] == "bind"}
+    assert all(source.exists() for source in bound.values())
+    [scraped] = yaml.safe_load(bound["/etc/spanloom-targets.yml"].read_text())
+    assert scraped["targets"] == [f"{own}:8888" for own in services if own.startswith("spanloom")]
     tested = re.search(r"arize-phoenix==(\S+)", (ROOT / "requirements/phoenix.txt").read_text())[1]
     assert services["phoenix"]["image"].endswith(f":version-{tested}")
 

@@ -1,0 +1,1 @@
+- targets: ["spanloom:8888"]

@@ -1,0 +1,1 @@
+- targets: ["spanloom-1:8888", "spanloom-2:8888"]
