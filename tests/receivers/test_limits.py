@@ -108,6 +108,32 @@ async def test_a_grpc_connection_past_the_limit_is_closed():
         assert await server.call(one_span()) == b""
 
 
+async def test_stalled_grpc_calls_do_not_shut_others_out(monkeypatch):
+    monkeypatch.setattr("spanloom.receivers.grpc._TURN", 0.05)
+    async with listeners() as server:
+        stalled = [server.channel.stream_unary(SIGNALS["traces"].grpc_method)() for _ in range(10)]
+        await server.until_in_flight(10)
+        assert await server.call(one_span()) == b""
+        assert not any(call.done() for call in stalled)
+
+
+async def test_large_requests_are_parsed_one_at_a_time():
+    body = one_span(size=3 * 2**20)
+    async with listeners() as server:
+        accept, parsing = server.intake.accept, []
+
+        async def watched(*request):
+            parsing.append(1)
+            await asyncio.sleep(0.05)
+            assert len(parsing) == 1
+            parsing.pop()
+            return await accept(*request)
+
+        server.intake.accept = watched
+        posted, called = await asyncio.gather(server.post(body), server.call(body))
+        assert (posted.status, called) == (200, b"")
+
+
 async def test_a_sender_that_reads_no_answers_is_dropped():
     loop = asyncio.get_running_loop()
     async with listeners(http={"write_timeout": SOON}) as server:
