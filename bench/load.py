@@ -109,7 +109,7 @@ def serving(changes=None, exporter=None):
             proxy.kill()
 
 
-def drain(proxy, settle):
+def drain(proxy, settle, delivered=True):
     """Wait until all that was acknowledged has been sealed and delivered."""
     time.sleep(settle + 1)
 
@@ -119,7 +119,14 @@ def drain(proxy, settle):
             map(float, re.findall(r"^otelcol_exporter_queue_size\S* (\S+)", proxy.metrics(), re.MULTILINE))
         )
 
-    until(lambda: not backlog() and not backlog(), "the backlog to clear", 600)
+    def at_rest():
+        before = cpu(proxy.process.pid)
+        time.sleep(0.6)
+        return cpu(proxy.process.pid) - before < 0.03
+
+    until(at_rest, "the timers to finish", 600)
+    if delivered:
+        until(lambda: not backlog(), "the backlog to clear", 600)
 
 
 def rate(bodies, items, changes=None, exporter=None, settle=10, **how):

@@ -41,7 +41,7 @@ class Totals(Struct, array_like=True, gc=False):
     cache_write_tokens: int = 0
     reasoning_tokens: int = 0
     cost: float | None = None  # None until one call has a price: unknown is never 0
-    unpriced: int = 0  # calls that used tokens and have no price; above 0, `cost` is partial
+    unpriced: int = 0  # calls of unknown cost; above 0, `cost` is partial
     estimated: int = 0
     subagents: int = 0
     turns: int = 0
@@ -91,6 +91,12 @@ class LlmCall(Unit, tag="llm"):
     input: str = ""
     output: str = ""
     first_token: int | None = None
+
+    @property
+    def unpriced(self) -> bool:
+        """It may have cost something, and we do not know how much."""
+        used = self.usage.prompt + self.usage.completion > 0 if self.usage else not self.error
+        return used and self.cost is None
 
 
 class AgentRun(Unit, tag="agent"):

@@ -94,5 +94,5 @@ def _add_llm(totals: Totals, call: Any) -> None:
     if call.cost is not None:
         totals.cost = (totals.cost or 0.0) + call.cost
         totals.estimated += call.estimated
-    elif usage and usage.prompt + usage.completion:
+    elif call.unpriced:
         totals.unpriced += 1

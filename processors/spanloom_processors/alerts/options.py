@@ -116,6 +116,7 @@ class Limits:
     longest_cycle: int
     polling_tools: tuple[str, ...]
     window: int  # calls to remember
+    short_window: int  # and while none repeats
 
 
 def limits_for(options: AlertsOptions, origin: Origin) -> Limits:
@@ -151,4 +152,5 @@ def limits_for(options: AlertsOptions, origin: Origin) -> Limits:
         cycle,
         pick("no_progress", "polling_tools", POLLING_TOOLS),
         max(repeated.times, stuck.times * cycle) + 1,
+        max(repeated.times, cycle) + 1,
     )

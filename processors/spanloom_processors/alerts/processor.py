@@ -10,6 +10,7 @@
 from bisect import insort
 from fnmatch import fnmatchcase
 from functools import lru_cache
+from operator import attrgetter
 from typing import Any, Final
 
 from msgspec import Struct
@@ -41,6 +42,7 @@ class Call(Struct, array_like=True, gc=False, order=True):
     fired: int = 0  # _REPEATED and _STUCK: it is in a run that has raised that alert
 
 
+_deed = attrgetter("name", "input_print", "output_print")
 _REPEATED: Final = 1
 _STUCK: Final = 2
 
@@ -120,7 +122,10 @@ class Alerts(Processor[Spend | Watch]):
             if news.fate != "running" and news.fate != "idle":
                 call = Call(news.time, news.span_id, news.name, news.input_print, news.output_print)
                 insort(watch.calls, call)
-                del watch.calls[: -limits.window]
+                if _may_repeat(watch.calls, limits.longest_cycle):
+                    del watch.calls[: -limits.window]
+                else:
+                    del watch.calls[: -limits.short_window]
                 self._look_for_runs(watch.calls, limits, news, alerts)
         depth = watch.models if watch.has_models else watch.tools
         if depth > limits.loop_depth.lowest:
@@ -172,16 +177,18 @@ def _judge_cost(spend: Spend, limits: Limits, news: Activity | LlmCall, alerts: 
         spend.cost_level = _passed("cost", limits.cost, cost, spend.cost_level, text, news, alerts)
 
 
+def _may_repeat(calls: list[Call], longest_cycle: int) -> bool:
+    """If not, no cycle reaches back past the last few calls, and the rest need not be stored."""
+    given = calls[-1].input_print
+    return not given or given in [call.input_print for call in calls[-1 - longest_cycle : -1]]
+
+
 def _repeating_tail(calls: list[Call], period: int) -> int:
     """How many of the latest calls repeat with this period."""
     length = period
     while length < len(calls):
         a, b = calls[-1 - length], calls[-1 - length + period]
-        if not a.input_print or (a.name, a.input_print, a.output_print) != (
-            b.name,
-            b.input_print,
-            b.output_print,
-        ):
+        if not a.input_print or _deed(a) != _deed(b):
             break
         length += 1
     return length
@@ -219,6 +226,8 @@ def _passed(
     out: list[Alert],
 ) -> int:
     """Fire the levels that `value` has newly passed, and return how many have fired."""
+    if fired == len(_LEVELS):
+        return fired
     for number, (level, limit) in enumerate(zip(_LEVELS, (rule.warning, rule.critical), strict=True), 1):
         if limit and value > limit and number > fired:
             stop = rule.stop and (level == "critical" or not rule.critical)

@@ -52,7 +52,7 @@ def run(args: argparse.Namespace) -> int:
         oldest = db.read_now(resending.oldest)
     print(f"Sent to {name}: {_counted(counters, 'sent') or 'nothing; the log holds nothing of that period'}.")
     if oldest and oldest > period.since:
-        print(f"The log starts at {output.moment(oldest / 1e6)}, and covers only times with an exporter.")
+        print(f"The log starts at {output.moment(oldest / 1e6)}. What is older has been let go.")
     if failed := _counted(counters, "send_failed"):
         raise UserError(f"set aside: {failed}. The admin port lists them at /api/set-aside.")
     return 0

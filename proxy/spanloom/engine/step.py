@@ -17,6 +17,7 @@ from spanloom_processors.processor import Recalled, Refused, Tick
 from spanloom_processors.records import Absorbed, Activity, Alert, Dropped, Opened, Record, Sealed
 from spanloom_processors.stitch.calls import call_key
 
+_ENTRY = 512  # records in a log entry, which its readers take whole
 _TICK = [Tick()]
 _REPLACE = "(name) DO UPDATE SET value = excluded.value"
 _UNITS = frozenset({*get_args(Sealed), Opened})
@@ -57,12 +58,11 @@ class Done:
 
 
 class Stepper:
-    def __init__(self, chain: Chain, exported: bool, shared: bool) -> None:
-        """`exported`: the stitching pipeline has an exporter. `shared`: other replicas write too."""
+    def __init__(self, chain: Chain, shared: bool) -> None:
+        """`shared`: other replicas write too."""
         self.chain = chain
         self.sessions = Sessions({name: step.item_type for name, step in chain.steps.items()})
         self.open_sessions = 0  # as last counted, plus those that we have opened since
-        self._exported = exported
         self._shared = shared
         self._loaded: list[Key] = []
 
@@ -144,9 +144,10 @@ class Stepper:
         tx.insert("absorbed", "session_no, key", absorbed, "DO NOTHING")
         history.write(tx, batches, now)
         return [
-            Entry(stream, tenant, "records", len(records), log.encode_records(records))
+            Entry(stream, tenant, "records", len(part), log.encode_records(part))
             for (stream, tenant), records in streams.items()
-            if stream and records and (self._exported or stream.startswith("#"))
+            for at in range(0, len(records) if stream else 0, _ENTRY)
+            for part in [records[at : at + _ENTRY]]
         ]
 
     def _prepare(

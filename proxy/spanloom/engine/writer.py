@@ -26,6 +26,7 @@ from spanloom_processors.processor import Refused
 
 _log = logging.getLogger(__name__)
 _GROUP = 4096  # events in one commit, which bounds how long the loop is kept from all else
+_GATHER = 0.002  # seconds
 _TICKED = 256  # sessions in one commit of the timers
 _RECOUNT = 5 * 10**9
 _STALL = 4 * 10**9
@@ -63,12 +64,12 @@ class Engine:
         self.gate = Gate(db, config.service.storage.max_backlog)
         self._failure = ""  # of the last commit
         pipeline = self._chain.pipeline
-        exported = bool(pipeline and config.service.pipelines[pipeline].exporters)
-        # Another replica's config may have an exporter that ours lacks.
-        self._stepper = Stepper(self._chain, exported or db.shared, db.shared)
+        self._stepper = Stepper(self._chain, db.shared)
         self._settle = self._chain.stitch.rules.settle if pipeline else 0
         self._queue: deque[_Request] = deque()
         self._wake = asyncio.Event()
+        self._group_sizes = deque([1], maxlen=8)  # requests in the latest commits
+        self._expected = 0
         self._turn = asyncio.Lock()  # the stepper and its cache serve one commit at a time
         self._stepper.open_sessions = db.read_now(_count_open)
         self._counted = clock()
@@ -114,18 +115,30 @@ class Engine:
             events = self._chain.screen(tenant, events, self._clock())
         request = _Request(tenant, events, entries, asyncio.get_running_loop().create_future())
         self._queue.append(request)
-        self._wake.set()
+        if len(self._queue) >= self._expected:
+            self._wake.set()
         return await request.answer
 
     async def _write_forever(self) -> None:
         while True:
             await self._wake.wait()
+            await self._gather()
             self._wake.clear()
             while self._queue:
                 async with self._turn:
                     await self.write_queued()
                 if self._queue:
                     await asyncio.sleep(0)
+
+    async def _gather(self) -> None:
+        """While several senders are at work, give them a moment to share a commit. A lone one never waits."""
+        expected = max(self._group_sizes)
+        if len(self._queue) < expected:
+            self._expected, alarm = expected, asyncio.get_running_loop().call_later(_GATHER, self._wake.set)
+            self._wake.clear()
+            await self._wake.wait()
+            alarm.cancel()
+            self._expected = 0
 
     async def write_queued(self) -> None:
         if not self._queue:
@@ -143,6 +156,7 @@ class Engine:
                     work.events[key].append(event)
                 else:
                     work.events[key] = [event]
+        self._group_sizes.append(len(requests))
         try:
             refused = {id(refusal.event): refusal.message for refusal in await self._admit(work)}
         except Unavailable as error:

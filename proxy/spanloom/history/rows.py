@@ -67,7 +67,7 @@ def llm_row(no: int, tenant: str, call: LlmCall) -> Row:
             tokens = tuple(min(max(count, 0), _MOST_TOKENS) for count in tokens)
     if cost is not None and not 0 <= cost <= MOST_DOLLARS:
         cost = None
-    unpriced = cost is None and (usage is not None or not call.error)
+    unpriced = call.unpriced or cost != call.cost
     own = (
         (call.end - call.start) / 1e6, call.request_id, call.error, call.input, call.output, call.provider,
         call.cost_source or "", *tokens, cost, int(unpriced), int(call.estimated),

@@ -63,7 +63,7 @@ def _model_call(counters: Counters, call: LlmCall) -> None:
         tokens[model, ("kind", "reasoning")] += usage.reasoning
     if call.cost is not None and 0 <= call.cost <= MOST_DOLLARS:
         values["spanloom_cost_usd" + NANOS][model,] += round(call.cost * 1e9)
-    elif usage or not call.error:
+    elif call.unpriced:
         values["spanloom_unpriced_llm_calls"][model,] += 1
 
 
