@@ -30,7 +30,7 @@ def call(name, seconds=1, session="s"):
 
 
 def test_taking_turns_they_tell_the_recordings_as_one_node_does(looms, loom, monkeypatch):
-    """Each request and each timer goes to either, and the indexes that they keep up match ones made afresh."""
+    """Each request and timer goes to either, and the indexes that they keep up match fresh ones."""
     absorb, followed = State.absorb, []
 
     def checked(state, stored):

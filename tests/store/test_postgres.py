@@ -202,6 +202,7 @@ def test_a_database_that_cannot_hold_the_store_is_refused(postgres):
 
 def test_a_missing_driver_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "psycopg", None)
-    monkeypatch.delitem(sys.modules, database.__name__)
+    monkeypatch.delitem(sys.modules, database.address.__name__)
+    monkeypatch.delattr("spanloom.store.postgres.address")
     with pytest.raises(UserError, match=r"spanloom\[postgres\]"):
         open_postgres("postgresql://", serving=True)

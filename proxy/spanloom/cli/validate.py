@@ -8,6 +8,7 @@ from spanloom.engine.chain import Chain
 from spanloom.errors import UserError
 from spanloom.exporters import delivery
 from spanloom.receivers import serving
+from spanloom.store.opening import check_postgres
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -21,6 +22,8 @@ def run(args: argparse.Namespace) -> int:
         serving.check(config)
         delivery.check(config)
         Chain(config, b"")
+        if config.service.storage.postgres:
+            check_postgres(config.service.storage.postgres)
     except UserError as error:
         raise UserError(f"{args.config}: {error}") from None
     print(f"{args.config} is valid")

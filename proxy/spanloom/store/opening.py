@@ -20,10 +20,18 @@ def open_database(options: StorageOptions, *, serving: bool) -> Database:
 
 
 def open_postgres(url: str, *, serving: bool) -> "Postgres":
+    check_postgres(url)
+    from spanloom.store.postgres.database import Postgres
+
+    return Postgres(url.strip(), serving=serving)
+
+
+def check_postgres(url: str) -> None:
+    """Raise `UserError` for a missing driver or a URL that cannot be read. It does not connect."""
     try:
-        from spanloom.store.postgres.database import Postgres
+        from spanloom.store.postgres import address
     except ImportError as error:
         raise UserError(
             f"PostgreSQL needs the extra `postgres`: pip install 'spanloom[postgres]' ({error})"
         ) from None
-    return Postgres(url.strip(), serving=serving)
+    address.location(url.strip())

@@ -38,5 +38,7 @@ class StorageOptions(Options, frozen=True):
     def __post_init__(self) -> None:
         if self.path and self.postgres:
             raise ValueError("give either `path` or `postgres`, not both")
+        if "://" in self.path:
+            raise ValueError("`path` is a folder; a URL goes under `postgres`")
         if not self.max_backlog:
             raise ValueError("`max_backlog` must be above 0")

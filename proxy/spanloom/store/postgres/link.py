@@ -13,12 +13,14 @@ from psycopg import pq
 from psycopg.abc import Buffer
 from psycopg.adapt import Loader, PyFormat, Transformer
 from psycopg.pq.abc import PGresult
+from psycopg.types.numeric import NumericBinaryLoader
 
 from spanloom.store.database import Row
 
 APPLICATION = "spanloom"
 SILENCE = 30  # seconds that a server which is alive may take to answer
 _CONCERN_MS = 1500  # of silence, before asking what is the matter
+_BINARY = pq.Format.BINARY  # as text, stored bytes would come back in hex
 _CONNECT_TIMEOUT = 2  # libpq's least
 _SETTINGS = f"""
     SET statement_timeout = '{SILENCE}s';
@@ -34,9 +36,12 @@ _SETTINGS = f"""
 class _NumberLoader(Loader):
     """A sum of integers is `numeric`, which would otherwise load as a Decimal."""
 
+    format = _BINARY
+    _decimal = NumericBinaryLoader(0).load
+
     def load(self, data: Buffer) -> int | float:
-        text = bytes(data)
-        return float(text) if b"." in text else int(text)
+        number = self._decimal(data)
+        return int(number) if number == int(number) else float(number)
 
 
 class Link:
@@ -72,20 +77,20 @@ class Link:
         values = self._values
         if params:
             dumped = values.dump_sequence(params, [PyFormat.AUTO] * len(params))
-            self._pq.send_query_params(sql.encode(), dumped, values.types, values.formats)
+            self._pq.send_query_params(sql.encode(), dumped, values.types, values.formats, _BINARY)
         else:
-            self._pq.send_query_params(sql.encode(), None)
+            self._pq.send_query_params(sql.encode(), None, result_format=_BINARY)
 
     def send_binary(self, sql: str, params: Sequence[bytes], prepare: bool) -> None:
         """`params` are in the binary formats of the types that `sql` casts them to."""
-        formats = [pq.Format.BINARY] * len(params)
+        formats = [_BINARY] * len(params)
         if not prepare:
-            self._pq.send_query_params(sql.encode(), params, None, formats)
+            self._pq.send_query_params(sql.encode(), params, None, formats, _BINARY)
             return
         if sql not in self._prepared:
             self._prepared[sql] = b"s%d" % len(self._prepared)
             self._pq.send_prepare(self._prepared[sql], sql.encode())
-        self._pq.send_query_prepared(self._prepared[sql], params, formats)
+        self._pq.send_query_prepared(self._prepared[sql], params, formats, _BINARY)
 
     def rows(self) -> list[Row]:
         """Those of the last statement sent."""
