@@ -1,5 +1,6 @@
 """The dashboard in a real Chromium: first view, news, panning and memory."""
 
+import json
 import statistics
 import tempfile
 import time
@@ -48,13 +49,13 @@ def p95(values):
 
 def first_view(browser, proxy):
     """From the request, with an empty cache, until the feed, the tools and the cost are all drawn."""
+    parts = (FEED, ""), ("[aria-label=Tools]", "p95"), ("[aria-label='Cost today']", "$")
     times = []
     for _ in range(5):
         with browser.new_page(viewport=LAPTOP) as page:
-            page.goto(proxy.admin, wait_until="commit")
-            parts = (FEED, ""), ("[aria-label=Tools]", "p95"), ("[aria-label='Cost today']", "$")
-            shown = [page.evaluate(SHOWN, part) for part in parts]
-            times.append(max(shown) - page.evaluate("performance.timeOrigin"))
+            page.add_init_script(f"window.shown = Promise.all({json.dumps(parts)}.map({SHOWN}))")
+            page.goto(proxy.admin)
+            times.append(page.evaluate("shown.then((each) => Math.max(...each) - performance.timeOrigin)"))
     work = f"dashboard: first view, {STORED:,} calls stored"
     return Row(
         work, statistics.median(times), "ms", 1000, lower_is_better=True, note=f"worst {max(times):.0f}"
@@ -90,10 +91,13 @@ def crowd():
 
 def panning(page, proxy):
     began = time.time() * 1000
-    page.goto(f"{proxy.admin}/timeline?window=7200&project=crowd")
+    page.goto(f"{proxy.admin}/timeline?window=3600&project=crowd")
     loaded = page.evaluate(SHOWN, ["main", f"{IN_RANGE + IN_RANGE // 50:,} spans loaded"]) - began
+    tools = page.context.new_cdp_session(page)
+    tools.send("Performance.enable", {"timeDomain": "threadTicks"})
     frames = page.locator("canvas").evaluate(PAN)
-    note = f"median {statistics.median(frames):.1f}; loaded in {loaded:.0f} ms"
+    spent = {metric["name"]: metric["value"] for metric in tools.send("Performance.getMetrics")["metrics"]}
+    note = f"{1000 * spent['TaskDuration'] / len(frames):.1f} ms of CPU a frame; loaded in {loaded:.0f} ms"
     work = f"dashboard: a frame of panning, {IN_RANGE:,} spans in view, p95"
     return Row(work, p95(frames), "ms", 32, lower_is_better=True, note=note)
 

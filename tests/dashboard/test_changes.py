@@ -7,13 +7,13 @@ from playwright.sync_api import expect
 
 from tests.dashboard import stories
 from tests.dashboard.stories import tool_event
-from tests.support.proxy import free_port
 
 pytestmark = pytest.mark.xdist_group("dashboard")
 
 
-def test_from_no_data_through_live_calls_and_a_restart(page, start_proxy):
-    proxy = start_proxy({"exporters": {"otlp_http": {"endpoint": f"http://127.0.0.1:{free_port()}"}}})
+def test_from_no_data_through_live_calls_and_a_restart(page, start_proxy, sink):
+    sink.answer = lambda *_: (503, {}, b"")
+    proxy = start_proxy({"exporters": {"otlp_http": {"endpoint": sink.url}}})
     page.goto(proxy.admin)
     feed, connection = page.get_by_role("region", name="Live activity"), page.get_by_label("Connection")
     expect(feed).to_contain_text(f"spanloom connect claude-code --endpoint {proxy.http}")

@@ -35,7 +35,7 @@ const dearest = computed(() => props.rows.reduce((most, row) => Math.max(most, r
       v-slot="{ item }"
       :items="rows"
       :row-height="ROW"
-      :style="{ height: `${Math.min(rows.length, 12) * ROW}px`, flex: 'none' }"
+      :style="{ height: `${Math.min(rows.length, 12) * ROW}px` }"
       @end="$emit('end')"
     >
       <component :is="item.to ? RouterLink : 'div'" :to="item.to" class="row">

@@ -38,7 +38,7 @@ watch([() => props.current ?? -1, scroller], ([index]) => index >= 0 && list.val
 </script>
 
 <template>
-  <div ref="scroller" class="scroller grow">
+  <div ref="scroller" class="scroller">
     <div role="none" class="extent" :style="{ height: `${items.length * rowHeight}px` }">
       <div
         v-for="{ item, index, start } in rows"
@@ -55,6 +55,8 @@ watch([() => props.current ?? -1, scroller], ([index]) => index >= 0 && list.val
 
 <style scoped>
 .scroller {
+  flex: 1 1 auto;
+  min-height: 0;
   overflow: hidden auto;
   overflow-anchor: none;
   scrollbar-gutter: stable;
