@@ -2,10 +2,13 @@
 
 import itertools
 import os
+import sqlite3
 import time
+from contextlib import closing
 
 import pytest
 
+from spanloom.store.sqlite import FILE_NAME
 from tests.support.disk import fill, small_disk
 from tests.support.proxy import Proxy, request
 from tests.support.spans import span, traces
@@ -72,6 +75,17 @@ def test_taking_the_exporter_out_frees_it_and_counts_the_loss(start_proxy, sink,
     proxy.start().send(traces(work("s")))
     assert proxy.api("/api/health")["drops"] == {"exporter_removed": len(taken)}
     assert f"`otlp_http/stuck` has left the config or a pipeline, with {len(taken)} items" in proxy.log
+
+
+def test_while_a_command_holds_the_store_senders_retry_and_the_proxy_answers(start_proxy):
+    proxy = start_proxy()
+    with closing(sqlite3.connect(proxy.store / FILE_NAME, isolation_level=None)) as command:
+        command.execute("BEGIN IMMEDIATE")
+        for _ in range(2):
+            status, headers, _ = proxy.post(traces(work("s")))
+            assert (status, headers["Retry-After"], readiness(proxy)) == (503, "5", {503})
+    until(lambda: readiness(proxy) == {200})
+    proxy.send(traces(work("s")))
 
 
 @pytest.fixture

@@ -64,8 +64,8 @@ def _note(tx: Transaction, weighed: list[Row], now: int) -> None:
 def _oldest(tx: Transaction, cutoff: int, excess: int, rows: int) -> tuple[list[erasing.Head], int]:
     heads: list[erasing.Head] = []
     freed = 0
-    sql = f"SELECT session_no, tenant, session_id, closed, size {_CLOSED} ORDER BY closed LIMIT {_AT_ONCE}"
-    for number, tenant, name, closed, weight in tx.query(sql):
+    sql = f"SELECT session_no, tenant, session_id, closed, size {_CLOSED} ORDER BY closed, session_no LIMIT ?"
+    for number, tenant, name, closed, weight in tx.query(sql, (_AT_ONCE,)):
         if (closed > cutoff and freed >= excess) or (heads and freed + weight > rows * _UNIT_BYTES):
             break
         heads.append((number, tenant, name))

@@ -15,7 +15,7 @@ CREATE TABLE session_heads (
     UNIQUE (session_id, tenant)
 );
 CREATE INDEX session_heads_due ON session_heads (due) WHERE due IS NOT NULL;
-CREATE INDEX session_heads_closed ON session_heads (closed, size, due) WHERE due IS NULL;
+CREATE INDEX session_heads_closed ON session_heads (closed, session_no, size, due) WHERE due IS NULL;
 
 -- Sessions that are gone, but for rows too many to delete in one commit.
 CREATE TABLE erasing (session_no {row_key});
