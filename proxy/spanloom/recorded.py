@@ -74,8 +74,8 @@ def _agent_of(payloads: list[dict[str, Any]]) -> str:
 
 
 def _request(document: dict[str, Any], agent: str, fallback_time: int, place: str) -> Request:
-    stamp = document.get("received_unix_nano")
-    received = int(stamp) if str(stamp).isdecimal() else None
+    stamp = str(document.get("received_unix_nano"))
+    received = int(stamp) if stamp.isdecimal() else None
     body = mapping(document.get("payload") or document.get("body") or document)
     if "hook_event_name" in body:
         time = received or fallback_time

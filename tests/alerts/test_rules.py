@@ -134,3 +134,20 @@ def test_limits_by_project_and_stopping(make_loom):
         [("warning", False), ("critical", True)],
         [],
     )
+
+
+def test_logs_without_results_are_no_evidence(loom):
+    told = {
+        "session.id": "s",
+        "function_name": "run_shell_command",
+        "function_args": "pytest",
+        "success": True,
+    }
+    loom.post(logs([log_record("gemini_cli.tool_call", told, seconds) for seconds in range(6)]), "logs")
+    assert (fired(loom, "repeated_tool"), fired(loom, "no_progress")) == (["info"], [])
+
+
+def test_heartbeats_at_the_limit_do_not_pass_it(loom):
+    play(loom, [tool("tick", tool__idle=True), *varied(20), tool("tick", tool__idle=True)])
+    assert fired(loom, "tool_calls") == []
+    assert fired(play(loom, [tool("tick")]), "tool_calls") == ["warning"]

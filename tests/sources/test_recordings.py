@@ -136,3 +136,15 @@ def test_no_content_is_stored_by_default(start_proxy, sink):
     exported = b"".join(body for _, _, body in sink.requests)
     assert sink.bodies("/v1/metrics")
     assert set(re.findall(rb"(ERR|[A-Z]{0,3})_CANARY", stored + exported)) == {b"ERR"}
+
+
+@pytest.mark.parametrize("name", ["codex/simple", "claude-code/simple"])
+def test_a_lost_prompt_hook_makes_no_second_turn(loom, name):
+    loom.play(
+        [
+            request
+            for request in recordings.requests(name)
+            if b"hook.source" not in request[2] or b"UserPromptSubmit" not in request[2]
+        ]
+    )
+    recordings.check(name, loom.finish().spans)

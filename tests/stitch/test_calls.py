@@ -226,3 +226,32 @@ def test_calls_past_the_limit_are_refused_but_results_are_not(make_loom):
     loom.tell("tool.end", 2, tool__call_id="a")
     loom.tell("tool.start", 3, tool__call_id="d")
     assert sorted(call.call_id for call in loom.finish().tools) == ["a", "b", "d"]
+
+
+@pytest.mark.parametrize("with_id", ["tool.start", "tool.denied"])
+def test_an_id_on_only_one_end_is_still_one_call(loom, with_id):
+    for seconds, kind in enumerate(["tool.start", "tool.denied"]):
+        again = loom.tell(kind, seconds, tool__name="Bash", tool__call_id="a" if kind == with_id else None)
+    loom.finish().send(again)
+    assert [(call.call_id, call.outcome, call.start) for call in loom.finish().tools] == [
+        ("a", "denied", at(0))
+    ]
+
+
+def test_sources_that_disagree_on_a_calls_subagent(loom):
+    loom.tell("tool.start", 1, tool__call_id="c", agent__id="outer")
+    loom.tell("agent.end", 2, agent__id="outer")
+    loom.wait(5)
+    loom.tell("tool.end", 3, tool__call_id="c", agent__id="inner")
+    check_trees(loom.finish().spans)
+    assert [call.outcome for call in loom.tools] == ["completed"]
+
+
+def test_a_shorter_settle_applies_to_what_is_already_waiting(make_loom):
+    loom = make_loom({"stitch": {"settle": "1h"}})
+    loom.send(event("tool.end", 1, agent__id="x"), event("agent.end", 2, agent__id="x"), event("turn.end", 3))
+    loom.config = make_loom().config
+    loom.restart()
+    loom.tell("session.end", 4)
+    loom.wait(30)
+    assert [turn.totals.tools for turn in loom.turns] == [1]

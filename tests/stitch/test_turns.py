@@ -3,7 +3,7 @@
 from spanloom_processors.records import Opened
 from tests.support.loom import event
 from tests.support.recordings import check_trees
-from tests.support.spans import at
+from tests.support.spans import at, hook, traces
 
 
 def call(loom, seconds, name, **more):
@@ -208,3 +208,44 @@ def test_a_subagent_known_only_by_its_work_ends_with_a_nameless_stop(loom):
     loom.tell("turn.end", 3)
     loom.wait(10)
     assert ([agent.agent for agent in loom.agents], len(loom.turns)) == (["worked"], 1)
+
+
+def test_an_end_in_the_same_instant_as_the_next_start_ends_the_earlier_turn(loom):
+    loom.send(event("turn.start", 5), event("turn.end", 5, turn__outcome="failed"), event("turn.start", 0))
+    loom.wait(20)
+    assert [(turn.turn_number, turn.end, turn.outcome) for turn in loom.turns] == [(1, at(5), "failed")]
+
+
+def test_a_turn_covers_the_work_that_followed_its_stop(loom):
+    loom.send(event("turn.start", 0), event("turn.end", 2), event("llm.call", 3), event("tool.end", 6))
+    assert [turn.end for turn in loom.finish().turns] == [at(6)]
+
+
+def test_subagents_without_ids_pair_by_name(loom):
+    spans = [event("turn.start", 0)]
+    for seconds in (1, 3, 5):
+        start = event(
+            "agent.start", seconds, agent__name="scout", tool__call_id="c" if seconds == 3 else None
+        )
+        spans += [start, event("agent.end", seconds + 1, agent__name="scout")]
+    loom.send(*reversed(spans))
+    loom.finish().send(*spans)
+    assert sorted((run.start, run.end) for run in loom.finish().agents) == [
+        (at(n), at(n + 1)) for n in (1, 3, 5)
+    ]
+
+
+def claude(loom, name, seconds, prompt, **fields):
+    payload = {"session_id": "s", "prompt_id": prompt, "hook_event_name": name, **fields}
+    loom.post(traces([hook("claude-code", payload, at(seconds))]))
+
+
+def test_unlinked_subagents_each_take_one_call_that_can_have_launched_them(loom):
+    claude(loom, "PostToolUseFailure", 1, "p1", tool_name="Agent", tool_use_id="failed")
+    for seconds, name in ((10, "Explore"), (11, "Plan")):
+        claude(loom, "PreToolUse", seconds, "p2", tool_name="Agent", tool_use_id=name)
+        claude(loom, "SubagentStart", seconds + 2, "p2", agent_id=name, agent_type=name)
+    claude(loom, "Interrupt", 15, "p2", reason="stop")
+    claude(loom, "SubagentStart", 20, "p3", agent_id="skill", agent_type="skill")
+    told = sorted((run.name, run.call_id, run.turn_number) for run in loom.finish().agents)
+    assert told == [("Explore", "Explore", 2), ("Plan", "Plan", 2), ("skill", "", 3)]

@@ -31,6 +31,7 @@ class Spend(Struct, array_like=True, gc=False, tag="s"):
     sealed_cost: float = 0  # as they turned out, which a later account of one may raise
     tools_level: int = 0  # how many levels have fired
     cost_level: int = 0
+    heartbeat: str = ""  # the tool that was last idle: only its result shows whether it did any work
 
 
 class Call(Struct, array_like=True, gc=False, order=True):
@@ -115,6 +116,10 @@ class Alerts(Processor[Spend | Watch]):
             counted = news.first - (news.fate == "idle")  # a heartbeat is no work
             spend.tools += counted
             watch.tools += counted * current
+            if news.fate == "idle":
+                spend.heartbeat = news.name
+            elif news.fate == "running" and news.name == spend.heartbeat:
+                return
             if spend.tools > limits.tool_calls.lowest:
                 text = "the session has made {value} tool calls, above {limit:g}"
                 rule, level = limits.tool_calls, spend.tools_level

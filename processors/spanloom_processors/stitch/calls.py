@@ -3,7 +3,7 @@
 from heapq import heappush
 
 from spanloom_processors import ids
-from spanloom_processors.events import GUESS, Event, Fate, LlmEvent, ToolEvent
+from spanloom_processors.events import GUESS, LOG, Event, Fate, LlmEvent, ToolEvent
 from spanloom_processors.processor import Evidence
 from spanloom_processors.records import Activity
 from spanloom_processors.stitch.merging import add_llm_part, add_tool_part
@@ -42,10 +42,10 @@ def join(work: Open, event: Event, time: int) -> None:
         work.span_id = event.observed.span_id
 
 
-def start_settling(book: Book, work: Open, due: int) -> None:
-    work.due = due
+def start_settling(book: Book, work: Open, since: int) -> None:
+    work.since = since
     book.running.pop(work.key, None)
-    heappush(book.queue, (due, work.key))
+    heappush(book.queue, (since, work.key))
 
 
 def hear_tool(book: Book, key: str, event: ToolEvent) -> None:
@@ -58,10 +58,10 @@ def hear_tool(book: Book, key: str, event: ToolEvent) -> None:
     else:
         book.out.append(REPEAT)
         return
-    if event.launches:
+    if event.launches and not call.launched:
         book.launching[key] = call
-    if event.fate != "running" and not call.due:
-        start_settling(book, call, book.now + book.rules.settle)
+    if event.fate != "running" and not call.since:
+        start_settling(book, call, book.now)
     tell_tool(book, call, event)
 
 
@@ -70,14 +70,15 @@ def _prints(call: OpenCall) -> tuple[int, int]:
     for part in call.parts:
         given = given or part.input_print
         taken = taken or part.output_print
-    return given, taken
+    # Logs leave results out, so the same arguments there are no sign of the same result.
+    return (given if taken or call.parts[0].rank != LOG else 0), taken
 
 
-def _wake_parents(book: Book, work: Open, event: Event) -> OpenTurn:
+def _wake_parents(book: Book, work: OpenCall | OpenLlm, event: Event) -> OpenTurn:
     book.changed.add(work.key)
     if event.agent:
         note_agent(book, event)
-    elif work.agent:  # this source does not know whose call it is
+    if work.agent != event.agent:  # this source does not know whose call it is, or disagrees
         book.agents[work.agent].heard = book.now
         book.changed.add(ids.AGENT + work.agent)
     turn = place(book, work, event.observed)
@@ -114,7 +115,7 @@ def hear_llm(book: Book, key: str, event: LlmEvent) -> None:
         span_id = event.observed.span_id if event.observed else ids.span_id(book.scope, key)
         call = OpenLlm(key, span_id, start, event.turn, event.agent, event.within, book.now, parts=[event])
         book.items[key] = call
-        start_settling(book, call, book.now + book.rules.settle)
+        start_settling(book, call, book.now)
     elif add_llm_part(call.parts, event):
         join(call, event, start)
     else:

@@ -1,6 +1,6 @@
 """Takes a session's events in."""
 
-from heapq import heappush
+from bisect import bisect_left
 
 from msgspec.structs import replace
 
@@ -38,11 +38,10 @@ from spanloom_processors.stitch.state import (
     REPEAT,
     SKEW,
     Book,
-    LooseEnd,
     OpenCall,
     OpenTurn,
 )
-from spanloom_processors.stitch.subagents import hear_agent
+from spanloom_processors.stitch.subagents import hear_agent, stand_in_id
 
 
 def wanted(book: Book, events: list[Event]) -> set[str]:
@@ -53,8 +52,12 @@ def wanted(book: Book, events: list[Event]) -> set[str]:
             keys.add(key)
         elif type(event) is TurnStarted and not event.turn:
             keys.add(GUESSED + event.id)
-        elif type(event) is AgentEvent and event.call_id:
-            keys.add(ids.TOOL + event.call_id)
+        elif type(event) is AgentEvent:
+            keys |= {
+                ids.TOOL + event.call_id,
+                ids.AGENT + stand_in_id(event),
+                ids.AGENT + ids.UNNAMED + event.id,
+            }
         if event.turn:
             keys.add(ids.TURN + event.turn)
         elif event.within:
@@ -216,7 +219,21 @@ def turn_ended_by(book: Book, event: TurnEnded) -> OpenTurn | None:
         return turn_under(book, ids.TURN + event.turn)
     if event.within:
         return book.aliases.get(event.within) or book.items.get(GUESSED + event.within)
-    return latest_before(book, event.time)
+    turn = latest_before(book, event.time)
+    at = bisect_left(book.order, (event.time,))
+    if turn and turn.start == event.time and at:
+        # On a coarse clock, one turn's end and the next one's start are the same instant.
+        previous: OpenTurn = book.items[book.order[at - 1][1]]
+        if previous.end.id == event.id if previous.end else not _is_ending(book, previous, event.time):
+            return previous
+    return turn
+
+
+def _is_ending(book: Book, turn: OpenTurn, before: int) -> bool:
+    waiting = (book.items.get(key) for _, key in book.queue if key.startswith(LOOSE_END))
+    return any(
+        end and type(end.event) is TurnEnded and turn.start <= end.event.time < before for end in waiting
+    )
 
 
 def end_turn(book: Book, turn: OpenTurn, event: TurnEnded) -> bool:
@@ -234,12 +251,7 @@ def end_turn(book: Book, turn: OpenTurn, event: TurnEnded) -> bool:
 def _hear_stop(book: Book, event: TurnEnded) -> None:
     turn = turn_ended_by(book, event)
     first = turn is not None and turn.end is None
-    if event.turn and turn:
-        fresh = end_turn(book, turn, event)
-    elif fresh := LOOSE_END + event.id not in book.items:
-        due = book.now + book.rules.settle
-        book.put(LOOSE_END + event.id, LooseEnd(event, due))
-        heappush(book.queue, (due, LOOSE_END + event.id))
+    fresh = end_turn(book, turn, event) if event.turn and turn else book.defer(event)
     if not fresh:
         book.out.append(REPEAT)
     elif turn:

@@ -96,7 +96,7 @@ def _attach(book: Book, call: OpenCall | None, event: ToolEvent, before: dict[st
     was = before.get(event.id)
     if was and was.key == call.key:
         call.born, call.home = was.born, was.home
-    if event.fate != "running" and not call.due:
-        start_settling(book, call, was.due if was else book.now + book.rules.settle)
+    if event.fate != "running" and not call.since:
+        start_settling(book, call, was.since if was else book.now)
     if was:
         call.told = max(call.told, min(was.told, 1 if event.fate == "running" else 2))

@@ -3,9 +3,9 @@
 from bisect import bisect_left
 
 from spanloom_processors import ids
-from spanloom_processors.events import Fate, Ids, TurnEnded
+from spanloom_processors.events import HOOK, Fate, Ids, TurnEnded
 from spanloom_processors.records import Activity
-from spanloom_processors.stitch.state import Book, Launcher, Open, OpenAgent, OpenCall, OpenTurn
+from spanloom_processors.stitch.state import SKEW, Book, Launcher, OpenAgent, OpenCall, OpenLlm, OpenTurn
 
 GUESSED = ids.TURN + ids.UNNAMED
 _FATES: dict[str | None, Fate] = {"failed": "failed", "interrupted": "unfinished"}
@@ -36,6 +36,7 @@ def begin(book: Book, turn: OpenTurn, time: int) -> None:
     book.stir(turn)
     if not turn.guessed:
         stop_guessing(book)
+        _withdraw(book, [t for _, key in book.order[:1] if (t := book.items[key]).hinted])
     if not turn.observed:
         at = bisect_left(book.order, (time, turn.key))
         _withdraw(book, [t for _, key in book.order[at + 1 : at + 2] if (t := book.items[key]).implied])
@@ -96,17 +97,22 @@ def latest_before(book: Book, time: int) -> OpenTurn | None:
     return book.items[book.order[at - 1][1]] if at else None
 
 
-def turn_at(book: Book, time: int) -> OpenTurn:
+def turn_at(book: Book, time: int, hinted: bool = False) -> OpenTurn:
+    """`hinted` work is told only by telemetry, which opens no turn where a source names them."""
     turn = latest_before(book, time)
+    if turn is None and hinted and book.order and not (first := book.items[book.order[0][1]]).guessed:
+        turn = first
     # An implied turn has nothing to end it but silence, so what comes after that silence is a new one.
     if turn is None or (turn.implied and turn.exported and time > turn.last):
         turn = turn_under(book, f"{GUESSED}at:{time}")
         turn.guessed = turn.implied = True
+        turn.hinted = hinted
         begin(book, turn, time)
+    turn.hinted = turn.hinted and hinted
     return turn
 
 
-def place(book: Book, work: Open, observed: Ids | None = None, depth: int = 0) -> OpenTurn:
+def place(book: Book, work: OpenCall | OpenLlm, observed: Ids | None = None, depth: int = 0) -> OpenTurn:
     if work.home:
         return turn_under(book, work.home)
     if work.agent:
@@ -118,7 +124,7 @@ def place(book: Book, work: Open, observed: Ids | None = None, depth: int = 0) -
     elif work.within and (not book.head.prompted or GUESSED + work.within in book.items):
         return guessed_turn(book, work.within, work.time, observed)
     else:
-        return turn_at(book, work.time)
+        return turn_at(book, work.time, work.parts[0].rank != HOOK)
     if not 0 < turn.start <= work.time:
         begin(book, turn, work.time)
     return turn
@@ -139,7 +145,7 @@ def home_of(book: Book, agent: OpenAgent, depth: int = 0) -> OpenTurn:
 
 
 def launcher_of(book: Book, agent: OpenAgent) -> OpenCall | Launcher | None:
-    """The call that launched a subagent: by id, by the source's own link, else the last one before it."""
+    """The call that launched a subagent: by id, by the source's own link, else the last that can have."""
     if agent.call_id:
         key = ids.TOOL + agent.call_id
         found: OpenCall | Launcher | None = book.items.get(key) or book.launchers.get(key)
@@ -150,8 +156,16 @@ def launcher_of(book: Book, agent: OpenAgent) -> OpenCall | Launcher | None:
     calls: list[OpenCall | Launcher] = [*book.launching.values(), *book.launchers.values()]
     calls = [call for call in calls if call.key not in taken and call.agent != agent.id]
     linked = [call for call in calls if agent.within and handle_of(call) == agent.within]
-    earlier = [call for call in calls if call.time <= agent.time]
-    return max(linked or earlier, key=lambda call: (call.time, call.key), default=None)
+    possible = linked or [call for call in calls if _can_have_launched(call, agent)]
+    return max(possible, key=lambda call: (call.time, call.key), default=None)
+
+
+def _can_have_launched(call: OpenCall | Launcher, agent: OpenAgent) -> bool:
+    if call.time > agent.time or (call.turn and agent.turn and call.turn != agent.turn):
+        return False
+    if isinstance(call, Launcher):
+        return call.end + SKEW >= agent.time
+    return all(part.fate in ("running", "succeeded") or part.time >= agent.time for part in call.parts)
 
 
 def handle_of(call: OpenCall | Launcher) -> str:

@@ -5,15 +5,14 @@ from heapq import heappop
 from typing import Literal
 
 from spanloom_processors import ids
-from spanloom_processors.events import HOOK
-from spanloom_processors.records import Absorbed, Dropped, LlmCall, ToolCall
+from spanloom_processors.events import HOOK, AgentEvent
+from spanloom_processors.records import Dropped, LlmCall, ToolCall
 from spanloom_processors.stitch import drawing
 from spanloom_processors.stitch.hearing import end_turn, turn_ended_by
 from spanloom_processors.stitch.placing import handle_of, home_of, launcher_of, place
 from spanloom_processors.stitch.state import (
     HEAD,
     PROMPT,
-    REPEAT,
     Book,
     Launcher,
     LooseEnd,
@@ -22,10 +21,10 @@ from spanloom_processors.stitch.state import (
     OpenLlm,
     OpenTurn,
 )
-from spanloom_processors.stitch.subagents import drop_launcher, keep_launcher
+from spanloom_processors.stitch.strays import stands_alone, with_its_start
+from spanloom_processors.stitch.subagents import drop_launcher, end_unnamed, keep_launcher
 
 _TURNS_KEPT = 32  # sealed turns that late work without a turn id can still find
-_ABANDONED_KEPT = 64
 
 
 class Sweep:
@@ -35,9 +34,7 @@ class Sweep:
         self.book = book
         self.rules = book.rules
         self.next: int | None = None
-        self.running: defaultdict[str, list[OpenCall]] = defaultdict(
-            list
-        )  # by their turn's or subagent's key
+        self.running: defaultdict[str, list[OpenCall]] = defaultdict(list)  # by their parent's key
 
     def run(self) -> None:
         book = self.book
@@ -55,6 +52,8 @@ class Sweep:
             book.head.has_sealed = True
         if not (book.queue or book.live or book.agents):
             self._sweep_session()
+        elif self.next is None:  # stirred by a later step of this pass
+            self.next = book.now + self.rules.settle
         book.head.due = self.next
         book.changed.add(HEAD)
 
@@ -70,24 +69,28 @@ class Sweep:
 
     def _seal_settled(self) -> None:
         book = self.book
-        while book.queue and self._reached(book.queue[0][0]):
-            due, key = heappop(book.queue)
+        while book.queue and self._reached(book.queue[0][0] + self.rules.settle):
+            since, key = heappop(book.queue)
             item = book.items.get(key)
-            if item is None or item.due != due:
+            if item is None or item.since != since:
                 continue
             if type(item) is OpenCall:
-                self._seal_tool(item)
+                self._seal_tool(item if item.parts[0].fate == "running" else with_its_start(book, item))
             elif type(item) is OpenLlm:
-                self._emit(*drawing.llm_call(book, item))
+                self._emit(item, *drawing.llm_call(book, item))
                 book.remove(key)
             elif type(item) is LooseEnd:
                 book.remove(key)
-                if turn := turn_ended_by(book, item.event):
+                if isinstance(item.event, AgentEvent):
+                    end_unnamed(book, item.event)
+                elif turn := turn_ended_by(book, item.event):
                     end_turn(book, turn, item.event)
                 elif not item.event.within:
                     book.out.append(Dropped("end_without_turn"))
 
-    def _emit(self, call: ToolCall | LlmCall, turn: OpenTurn) -> None:
+    def _emit(self, work: OpenCall | OpenLlm, call: ToolCall | LlmCall, turn: OpenTurn) -> None:
+        if call.start > turn.last_work[0] and work.parts[0].rank == HOOK and not work.agent:
+            turn.last_work = (call.start, call.end)
         if call.end > turn.last:
             turn.last = call.end
         if not turn.live:
@@ -98,7 +101,7 @@ class Sweep:
 
     def _seal_tool(self, work: OpenCall) -> None:
         book = self.book
-        if not work.parts[0].call_id and not self._stands_alone(work):
+        if not work.parts[0].call_id and not stands_alone(book, work):
             book.remove_call(work)
             return
         call, turn = drawing.tool_call(book, work)
@@ -110,28 +113,12 @@ class Sweep:
             parent.last_start = call.requested
         claimed = book.agents and any(agent.call_id == call.call_id != "" for agent in book.agents.values())
         if claimed or work.key in book.launching:
-            keep_launcher(book, Launcher(work.key, work.time, work.agent, turn.key, handle_of(work)))
+            launcher = Launcher(
+                work.key, work.time, work.agent, turn.key, handle_of(work), work.turn, call.end
+            )
+            keep_launcher(book, launcher)
         book.remove_call(work)
-        self._emit(call, turn)
-
-    def _stands_alone(self, work: OpenCall) -> bool:
-        """Whether a call without an id is one that we have not told. Remembers it for its own stragglers."""
-        book, head, first = self.book, self.book.head, work.parts[0]
-        if first.rank != HOOK:
-            if head.hooked or head.prompted:
-                book.out.append(Dropped("unmatched_log"))
-                return False
-            head.logged_until = max(head.logged_until, first.time)
-        elif not work.due:
-            head.abandoned = [*head.abandoned[1 - _ABANDONED_KEPT :], (first.name, first.agent, first.time)]
-        elif first.fate != "running":
-            for entry in reversed(head.abandoned):
-                if entry[:2] == (first.name, first.agent) and entry[2] <= first.time:
-                    head.abandoned.remove(entry)
-                    book.out += [REPEAT, Absorbed(work.key)]
-                    return False
-        book.out += [Absorbed(ids.TOOL + ids.UNNAMED + part.id) for part in work.parts[1:]]
-        return True
+        self._emit(work, call, turn)
 
     def _announce(self) -> None:
         book, head, rules = self.book, self.book.head, self.rules

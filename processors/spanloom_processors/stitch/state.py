@@ -1,9 +1,9 @@
-"""What the stitcher remembers of a session. `heard` and `due` are on our clock, all else on the emitter's."""
+"""What the stitcher remembers of a session. `born`, `heard`, `since` and `due` are on our clock."""
 
 from bisect import bisect_left, insort
 from collections.abc import Mapping
 from heapq import heappush
-from typing import Annotated, Any, Final
+from typing import Annotated, Any, Final, cast
 
 from msgspec import Struct
 
@@ -88,11 +88,13 @@ class OpenTurn(Struct, array_like=True, gc=False, tag="u", eq=False):
     announced: bool = False
     guessed: bool = False  # opened for want of a better word, and withdrawn if one comes before its number
     implied: bool = False  # guessed from work alone
+    hinted: bool = False  # and all of that work is told only by telemetry
     alias: str = ""  # what other events may call it
     end: TurnEnded | None = None
     answer: tuple[int, str] = (0, "")  # the latest output, with its time: a later end may have none
     observed: Ids | None = None
     cut_short: bool = False
+    last_work: tuple[int, int] = (0, 0)  # start and end of the main agent's latest call that hooks told
 
 
 class OpenAgent(Struct, array_like=True, gc=False, tag="a", eq=False):
@@ -128,13 +130,14 @@ class Open(Struct, array_like=True, gc=False, eq=False):
     agent: str
     within: str
     born: int
-    due: int = 0  # 0 until there is a result
+    since: int = 0  # when its first result was heard, which starts its wait; 0 until then
     home: str = ""  # the key of its turn, once a marker has been drawn there
     told: int = 0  # the Activity sent: 1 for its start, 2 for its result
 
 
 class OpenCall(Open, tag="t"):
     parts: list[ToolEvent] = []
+    launched: bool = False  # a subagent has been hung under it
 
 
 class OpenLlm(Open, tag="m"):
@@ -142,10 +145,10 @@ class OpenLlm(Open, tag="m"):
 
 
 class LooseEnd(Struct, array_like=True, gc=False, tag="e"):
-    """A turn's end without a turn id. It waits, since its turn's start may still be on the way."""
+    """An end without the id of its turn or subagent. It waits, since the start may still be on the way."""
 
-    event: TurnEnded
-    due: int
+    event: TurnEnded | AgentEvent
+    since: int
 
 
 class Launcher(Struct, array_like=True, gc=False, tag="l"):
@@ -156,6 +159,8 @@ class Launcher(Struct, array_like=True, gc=False, tag="l"):
     agent: str
     home: str
     handle: str = ""
+    turn: str = ""
+    end: int = 0
 
 
 Item = Head | OpenTurn | OpenAgent | OpenCall | OpenLlm | LooseEnd | Launcher | TurnStarted
@@ -195,17 +200,16 @@ class Book:
         self.tenant = state.tenant
         self.session = state.session
         self.scope = ids.scope(state.tenant, state.session)
-        self.items: dict[str, Any] = state.items
+        self.items = cast(dict[str, Any], state.items)  # a key's prefix gives its item's type
         self.changed = state.changed
-        if HEAD not in self.items:
-            self.items[HEAD] = Head()
+        self.items.setdefault(HEAD, Head())
         self.head: Head = self.items[HEAD]
         self.now = 0
         self.out: list[Any] = []
         self.sealed: Tombstones = {}
         self.origin_seen: Origin | None = None
 
-        self.queue: list[tuple[int, str]] = []  # a heap of (due, key); entries may be stale
+        self.queue: list[tuple[int, str]] = []  # a heap of (since, key); entries may be stale
         self.running: dict[str, OpenCall] = {}
         self.launching: dict[str, OpenCall] = {}
         self.launchers: dict[str, Launcher] = {}
@@ -244,13 +248,13 @@ class Book:
             del self.launchers[item.key]
 
     def _index(self, key: str, item: Item) -> None:
-        if isinstance(item, (Open, LooseEnd)) and item.due:
-            heappush(self.queue, (item.due, key))
+        if isinstance(item, (Open, LooseEnd)) and item.since:
+            heappush(self.queue, (item.since, key))
         if isinstance(item, OpenCall):
-            if not item.due:
+            if not item.since:
                 self.running[key] = item
             for part in item.parts:
-                if part.launches:
+                if part.launches and not item.launched:
                     self.launching[key] = item
                 if not part.call_id:
                     self.unnamed[part.id] = item
@@ -275,6 +279,15 @@ class Book:
         if item is not None:
             self.changed.add(key)
         return item
+
+    def defer(self, event: TurnEnded | AgentEvent) -> bool:
+        """False if this end is waiting already."""
+        key = LOOSE_END + event.id
+        if key in self.items:
+            return False
+        self.put(key, LooseEnd(event, self.now))
+        heappush(self.queue, (self.now, key))
+        return True
 
     def remove_call(self, call: OpenCall) -> None:
         self.remove(call.key)
@@ -314,8 +327,7 @@ class Book:
 
     def stir(self, turn: OpenTurn) -> None:
         """Restart the turn's wait."""
-        if turn.heard != self.now or not turn.live:
-            turn.heard = self.now
-            turn.live = True
-            self.live[turn.key] = turn
-            self.changed.add(turn.key)
+        turn.heard = self.now
+        turn.live = True
+        self.live[turn.key] = turn
+        self.changed.add(turn.key)

@@ -1,9 +1,11 @@
 """Takes in what events say of subagents."""
 
+from msgspec.structs import replace
+
 from spanloom_processors import ids
 from spanloom_processors.events import AgentEvent, Event, Fate
-from spanloom_processors.records import Activity
-from spanloom_processors.stitch.placing import home_of, likely_number, turn_under
+from spanloom_processors.records import Absorbed, Activity
+from spanloom_processors.stitch.placing import home_of, latest_before, likely_number, turn_under
 from spanloom_processors.stitch.state import LAUNCHER, REPEAT, Book, Launcher, OpenAgent
 
 
@@ -27,7 +29,42 @@ def note_agent(book: Book, event: Event) -> OpenAgent:
     return agent
 
 
+def stand_in_id(event: AgentEvent) -> str:
+    return event.agent or event.call_id or ids.UNNAMED + event.id
+
+
+def _defer_end(book: Book, event: AgentEvent) -> None:
+    keys = (ids.AGENT + stand_in_id(event), ids.AGENT + ids.UNNAMED + event.id)
+    if any(key in book.sealed for key in keys) or not book.defer(event):
+        book.out.append(REPEAT)
+        return
+    if turn := turn_under(book, ids.TURN + event.turn) if event.turn else latest_before(book, event.time):
+        book.stir(turn)
+    for agent in book.agents.values():
+        agent.heard = book.now
+        book.changed.add(ids.AGENT + agent.id)
+
+
+def end_unnamed(book: Book, event: AgentEvent) -> None:
+    """An end without an id takes the subagent of its launching call, else the newest with its name."""
+    fitting = [
+        agent
+        for agent in book.agents.values()
+        if not agent.end and agent.time <= event.time and event.name in ("", agent.name or event.name)
+        if event.call_id in ("", agent.call_id or event.call_id)
+    ]
+    agent = max(fitting, key=lambda agent: (agent.call_id == event.call_id != "", agent.time), default=None)
+    if agent or event.call_id:
+        book.out.append(Absorbed(ids.AGENT + ids.UNNAMED + event.id))
+    hear_agent(book, replace(event, agent=agent.id if agent else stand_in_id(event)))
+
+
 def hear_agent(book: Book, event: AgentEvent) -> None:
+    if not event.agent:
+        if event.phase == "end":
+            _defer_end(book, event)
+            return
+        event = replace(event, agent=stand_in_id(event))
     known = event.agent in book.agents
     if not known and ids.AGENT + event.agent in book.sealed:
         book.out.append(REPEAT)
@@ -72,5 +109,9 @@ def keep_launcher(book: Book, launcher: Launcher, most: int = 64) -> None:
 
 
 def drop_launcher(book: Book, key: str) -> None:
+    """It has been given its subagent, or is too old to get one."""
+    if call := book.launching.pop(key, None):
+        call.launched = True
+        book.changed.add(key)
     book.launchers.pop(key, None)
     book.remove(LAUNCHER + key)

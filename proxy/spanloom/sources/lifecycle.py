@@ -129,8 +129,6 @@ def _read_agent(event: AgentEvent, span_name: str, attributes: Attributes) -> No
     event.name = text(attributes.get("agent.name"))
     event.call_id = identifier(attributes.get("tool.call_id"))
     event.output = text(attributes.get("output.value"))
-    # Without an id of its own, what its start and end have in common will do.
-    event.agent = event.agent or event.call_id or identifier(f"{event.name or 'subagent'}@{event.turn}")
 
 
 def _hook(item: Item) -> list[Event]:
