@@ -67,7 +67,7 @@ def _send(proxy, chance, seat, outcome, stop):
             while True:
                 try:
                     status, _, reply = proxy.post(body)
-                    assert (status, reply) == (200, b"") or status == 503, reply
+                    assert (status, reply) == (200, b"") or status == 503, (reply, proxy.log[-2000:])
                     if status == 200:
                         break
                 except (OSError, http.client.HTTPException):
