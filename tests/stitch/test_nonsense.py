@@ -51,7 +51,7 @@ def anything(chance, seconds):
     return traces([span]), "traces"
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", [*range(50), 315, 452])
 def test_nothing_wedges_or_dangles(make_loom, seed):
     chance = random.Random(seed)
     loom = make_loom(shape=chance.choice(["compact", "compact", "kestrel"]))

@@ -62,7 +62,7 @@ def tool_call(book: Book, work: OpenCall) -> tuple[ToolCall, OpenTurn]:
     if interrupted and work.agent and book.agents[work.agent].background:
         interrupted = False
     merge_tool(call, work.parts, end if interrupted else None)
-    call.announced = bool(work.home)
+    call.announced = work.announced
     return call, turn
 
 
@@ -85,6 +85,7 @@ def agent_run(book: Book, agent: OpenAgent) -> tuple[AgentRun, OpenTurn]:
     if launcher := launcher_of(book, agent):
         home = launcher.home if isinstance(launcher, Launcher) else place(book, launcher).key
         if home == turn.key and not _descends_from(book, launcher.agent, agent.id):
+            launcher.home = home
             run.parent_id = ids.span_id(book.scope, launcher.key)
             run.parent_agent, run.call_id = launcher.agent, launcher.key[len(ids.TOOL) :]
     return run, turn

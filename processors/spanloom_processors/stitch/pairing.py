@@ -80,6 +80,7 @@ def _call_logged_by(book: Book, log: ToolEvent, exactly: bool) -> OpenCall | Non
         call
         for call in book.unnamed.values()
         if call.parts[-1].rank == HOOK and call.parts[0].name == log.name and call.time <= log.time
+        if call.agent == log.agent
         if not exactly or (log.input_print and call.parts[0].input_print == log.input_print)
     ]
     return max(calls, key=fit, default=None)
@@ -95,7 +96,7 @@ def _attach(book: Book, call: OpenCall | None, event: ToolEvent, before: dict[st
     book.unnamed[event.id] = call
     was = before.get(event.id)
     if was and was.key == call.key:
-        call.born, call.home = was.born, was.home
+        call.born, call.home, call.announced = was.born, was.home, was.announced
     if event.fate != "running" and not call.since:
         start_settling(book, call, was.since if was else book.now)
     if was:

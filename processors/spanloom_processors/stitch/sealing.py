@@ -133,11 +133,11 @@ class Sweep:
                 book.changed.add(turn.key)
         for work in book.running.values():
             # Only hooks tell at once which subagent a call is in.
-            unseen = not work.home and work.parts[0].rank == HOOK
+            unseen = not work.announced and work.parts[0].rank == HOOK
             if unseen and self._reached(work.born + rules.marker_delay) and place(book, work).announced:
                 call, turn = drawing.tool_call(book, work)
                 book.out.append(drawing.marker(call))
-                work.home = turn.key
+                work.home, work.announced = turn.key, True
                 book.changed.add(work.key)
 
     def _sweep_agents(self) -> set[str]:

@@ -131,13 +131,14 @@ class Open(Struct, array_like=True, gc=False, eq=False):
     within: str
     born: int
     since: int = 0  # when its first result was heard, which starts its wait; 0 until then
-    home: str = ""  # the key of its turn, once a marker has been drawn there
+    home: str = ""  # the key of its turn, once a marker or a subagent has been drawn there
     told: int = 0  # the Activity sent: 1 for its start, 2 for its result
 
 
 class OpenCall(Open, tag="t"):
     parts: list[ToolEvent] = []
     launched: bool = False  # a subagent has been hung under it
+    announced: bool = False
 
 
 class OpenLlm(Open, tag="m"):

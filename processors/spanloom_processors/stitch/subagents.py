@@ -110,7 +110,8 @@ def keep_launcher(book: Book, launcher: Launcher, most: int = 64) -> None:
 
 def drop_launcher(book: Book, key: str) -> None:
     """It has been given its subagent, or is too old to get one."""
-    if call := book.launching.pop(key, None):
+    book.launching.pop(key, None)
+    if call := book.items.get(key):
         call.launched = True
         book.changed.add(key)
     book.launchers.pop(key, None)
