@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from tests.dashboard import stories
 from tests.dashboard.stories import tool_event
+from tests.support.spans import hook, span, traces
 
 pytestmark = pytest.mark.xdist_group("dashboard")
 
@@ -32,12 +33,15 @@ def test_from_no_data_through_live_calls_and_a_restart(page, start_proxy, sink):
     proxy.start().send(tool_event("start", "Missed"))
     page.unroute("**/api/**")
     expect(connection).to_have_text("Live")
+    proxy.send(traces([span("lifecycle.odd"), hook("claude-code", {"session_id": "live"})]))
     proxy.send(tool_event("start", "Later"))
     expect(feed.get_by_role("link")).to_contain_text(["Later", "Missed", "Build"])
     expect(page.get_by_role("region", name="Tools")).to_contain_text(re.compile("Build.*1 failed"))
     expect(page.get_by_role("region", name="Pipeline")).to_contain_text(
         re.compile("otlp_http.*waiting.*Failing")
     )
+    expect(page.get_by_label("Dropped")).to_have_text(re.compile(r"\d\s*Unknown lifecycle span1$"))
+    expect(page.get_by_label("Skipped")).to_contain_text("Unknown hook event1")
 
     page.get_by_role("link", name="Timeline").click()
     expect(page.get_by_text("4 spans loaded")).to_be_visible()

@@ -75,7 +75,8 @@ const facts = computed(() => {
       </dd>
       <template v-if="spend">
         <dt>Cost</dt>
-        <dd><CostText :of="spend" /></dd>
+        <dd v-if="!span.sealed && spend.cost === null" class="muted">not settled yet</dd>
+        <dd v-else><CostText :of="spend" /></dd>
       </template>
     </FactList>
   </div>

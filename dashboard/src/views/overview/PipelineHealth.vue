@@ -1,20 +1,20 @@
 <script setup lang="ts">
 import { Check, CircleX } from "@lucide/vue";
-import { computed } from "vue";
 
 import { useHealth } from "@/api/standing";
 import type { Health } from "@/api/types";
 import QueryState from "@/components/QueryState.vue";
 import StateTag from "@/components/StateTag.vue";
 import TitledCard from "@/components/TitledCard.vue";
-import { count, dotted, duration, moment, sentence } from "@/lib/format";
+import { count, dotted, duration } from "@/lib/format";
 import { now } from "@/lib/now";
 import type { Look } from "@/lib/vocabulary";
+
+import DropCounts from "./DropCounts.vue";
 
 const HEALTHY: Look = { label: "Healthy", icon: Check, tone: "good" };
 const FAILING: Look = { label: "Failing", icon: CircleX, tone: "bad" };
 const health = useHealth();
-const drops = computed(() => Object.entries(health.data?.drops ?? {}).sort((a, b) => b[1] - a[1]));
 
 function backlog({ backlog, backlog_since, set_aside }: Health["exporters"][number]) {
   const age = backlog_since === null ? "" : ` for ${duration(now.value - backlog_since)}`;
@@ -44,23 +44,14 @@ function backlog({ backlog, backlog_since, set_aside }: Health["exporters"][numb
         <div v-if="!data.exporters.length" class="row part">
           <b>Exporters</b><span class="muted small">none: history only</span>
         </div>
-        <div class="row part">
-          <b>Dropped</b>
-          <span class="muted small"
-            >{{ drops.length ? "" : "nothing" }} since {{ moment(data.started) }}</span
-          >
-          <template v-for="[reason, amount] in drops" :key="reason">
-            <span class="muted small clip">{{ sentence(reason) }}</span>
-            <span class="number small">{{ count(amount) }}</span>
-          </template>
-        </div>
+        <DropCounts :health="data" />
       </div>
     </QueryState>
   </TitledCard>
 </template>
 
 <style scoped>
-.part {
+.scrolls :deep(.part) {
   --columns: 1fr auto;
   padding-block: 5px;
   row-gap: 2px;

@@ -4,7 +4,7 @@ import { answer, api } from "@/api/client";
 import { onConnect, onNews } from "@/api/live";
 import type { Span } from "@/api/types";
 import { useCatchUp } from "@/api/useCatchUp";
-import { useQuery } from "@/api/useQuery";
+import { useQuery, type Query } from "@/api/useQuery";
 
 const LENGTH = 200;
 
@@ -25,11 +25,17 @@ function merged(calls: Span[], news: Span[]) {
 export function useFeed() {
   const paused = ref(false);
   const caughtUp = useCatchUp();
-  const feed = useQuery(
+  const feed: Query<{ items: Span[] }> = useQuery(
     () => ({ limit: LENGTH }),
     async (query) => {
       const [recent, news] = await caughtUp(() => answer(api.GET("/api/recent", { params: { query } })));
-      return { items: merged(recent.items, news) };
+      // News has a model call's price at once, but history only when the call is sealed.
+      const heard = new Map(feed.data?.items.map((call) => [call.span_id, call.cost]));
+      const calls = recent.items.map((call) => ({
+        ...call,
+        cost: call.cost ?? heard.get(call.span_id) ?? null,
+      }));
+      return { items: merged(calls, news) };
     },
     { final: () => paused.value },
   );

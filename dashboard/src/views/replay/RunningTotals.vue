@@ -17,13 +17,13 @@ const totals = computed(() => {
     unpriced: 0,
     estimated: false,
   };
-  for (const { kind, status, tokens, cost, estimated } of props.events.slice(0, props.index + 1)) {
+  for (const { kind, status, tokens, cost, estimated, sealed } of props.events.slice(0, props.index + 1)) {
     if (kind !== "tool" && kind !== "llm") continue;
     sum[kind === "tool" ? "tools" : "models"]++;
     if (status === "failed") sum.failures++;
     if (tokens) sum.tokens += totalTokens({ tokens });
     if (cost !== null) sum.cost = (sum.cost ?? 0) + cost;
-    else if (tokens && totalTokens({ tokens })) sum.unpriced++;
+    else if (sealed && tokens && totalTokens({ tokens })) sum.unpriced++; // the rest await their price
     sum.estimated ||= estimated;
   }
   return sum;
