@@ -161,8 +161,8 @@ async def test_a_wrong_key_holds_the_queue(phoenix, exporting):
 
 
 @pytest.mark.both_databases
-async def test_an_alert_lands_on_a_turn_that_comes_later(phoenix, exporting):
-    facts = {"session": "looping", "origin": Origin("helper", "alerts")}
+async def test_an_alert_lands_on_a_turn_that_comes_later(phoenix, exporting, tmp_path):
+    facts = {"session": f"looping in {tmp_path.name}", "origin": Origin("helper", "alerts")}
     async with exporting(exporters(phoenix)) as outlet:
         outlet.records([alert(session="never sent"), alert(**facts), alert(**facts)], log.ALERTS)
         outlet.append(into("alerts", [span("meanwhile")]), 1)
@@ -174,7 +174,7 @@ async def test_an_alert_lands_on_a_turn_that_comes_later(phoenix, exporting):
     fields = "{name label score explanation}"
     shown = phoenix.graphql(
         f'{{t: getTraceByOtelId(traceId: "{tool(**facts).trace_id.hex()}") {{traceAnnotations {fields}}}'
-        f's: getProjectSessionById(sessionId: "looping") {{sessionAnnotations {fields}}}}}'
+        f's: getProjectSessionById(sessionId: "{facts["session"]}") {{sessionAnnotations {fields}}}}}'
     )
     assert shown == {"t": {"traceAnnotations": [wanted]}, "s": {"sessionAnnotations": [wanted]}}
 
