@@ -38,6 +38,7 @@ def test_a_period_is_sent_again_with_or_without_a_proxy(start_proxy, sink):
 
     done = resend("otlp", "--config", proxy.config, "--since", 0)
     assert done.returncode == 1 and "uses: otlp_http" in done.stderr
+    assert resend("--exporter", "otlp", "--config", proxy.config, "--since", 0).stderr == done.stderr
 
 
 @pytest.mark.parametrize(

@@ -32,24 +32,43 @@ COMMANDS = {
 }
 
 
-def main(argv: list[str] | None = None) -> int:
-    words = sys.argv[1:] if argv is None else argv
+def _parse(words: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="spanloom", description="Stitch AI agents' raw events into one trace per turn."
     )
-    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    parser.add_argument("--version", action="store_true", help="print the version and exit")
+    commands = parser.add_subparsers(metavar="COMMAND")
     for name, (module_name, summary) in COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=summary[0].upper() + summary[1:] + ".")
         if words[:1] == [name]:
             module = importlib.import_module(f"spanloom.cli.{module_name}")
             module.configure(command)
-            command.set_defaults(run=module.run)
-    args = parser.parse_args(words)
+            command.set_defaults(command=name, run=module.run)
+            # Flags may stand between other arguments, which argparse cannot do for a command with actions.
+            return (command.parse_args if name == "service" else command.parse_intermixed_args)(words[1:])
+    if late := next((word for word in words if word in COMMANDS), None):
+        parser.error(f"the command comes first, and its flags after it: spanloom {late} ...")
+    if parser.parse_args(words).version:
+        from importlib.metadata import version
+
+        print(f"spanloom {version('spanloom')}")
+        parser.exit()
+    parser.exit(2, parser.format_help())
+
+
+def main(argv: list[str] | None = None) -> int:
+    args = _parse(sys.argv[1:] if argv is None else argv)
     try:
         status: int = args.run(args)
         sys.stdout.flush()
     except UserError as error:
         print(f"spanloom {args.command}: {error}", file=sys.stderr)
+        return 1
+    except UnicodeEncodeError as error:
+        print(
+            f"spanloom {args.command}: some text cannot be written as {error.encoding}; set PYTHONUTF8=1",
+            file=sys.stderr,
+        )
         return 1
     except BrokenPipeError:  # the reader, such as `head`, has had enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

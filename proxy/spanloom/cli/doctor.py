@@ -9,6 +9,7 @@ from spanloom.connect.agents import AGENTS
 from spanloom.connect.doctor import Broken, agent, delivery, proxy, say, spool
 from spanloom.connect.link import Link
 from spanloom.emit.hook import Spool, Target
+from spanloom.errors import UserError
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -21,9 +22,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--timeout", metavar="SECONDS", type=float, default=20, help="for each delivery (default: 20)"
     )
+    parser.add_argument("--config", help=argparse.SUPPRESS)  # else its file would be refused as an agent
 
 
 def run(args: argparse.Namespace) -> int:
+    if args.config:
+        raise UserError(
+            "it asks the running proxy, and takes no config. Leave out --config, or give --endpoint URL; "
+            "`spanloom validate --config FILE` checks the file."
+        )
     try:
         targets, more_to_do = _targets(args)
         complete = [_check_path(target, args) for target in targets]

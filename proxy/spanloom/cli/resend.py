@@ -20,6 +20,7 @@ from spanloom.store.opening import open_database
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("exporter", nargs="?", help="its id in the config; needed if there are several")
+    parser.add_argument("--exporter", dest="named", metavar="ID", help="the same, as a flag")
     parser.add_argument("--since", metavar="TIME", required=True, help=f"{Moment.SPELLING}; 0 for all")
     parser.add_argument("--until", metavar="TIME", help="written like --since (default: now)")
     parser.add_argument("--phoenix", metavar="URL", help="send to this Phoenix, not to a config's exporter")
@@ -52,7 +53,7 @@ def run(args: argparse.Namespace) -> int:
         oldest = db.read_now(resending.oldest)
     print(f"Sent to {name}: {_counted(counters, 'sent') or 'nothing; the log holds nothing of that period'}.")
     if oldest and oldest > period.since:
-        print(f"The log starts at {output.moment(oldest / 1e6)}. What is older has been let go.")
+        print(f"The log starts at {output.moment(oldest / 1e6)}; it holds nothing older.")
     if failed := _counted(counters, "send_failed"):
         raise UserError(f"set aside: {failed}. The admin port lists them at /api/set-aside.")
     return 0
@@ -71,8 +72,11 @@ def _period(args: argparse.Namespace) -> resending.Period:
 
 
 def _exporter(args: argparse.Namespace) -> tuple[Config, str]:
+    if args.exporter and args.named:
+        raise UserError("name one exporter")
+    asked = args.exporter or args.named
     if args.phoenix:
-        if args.exporter:
+        if asked:
             raise UserError("give an exporter or --phoenix, not both")
         stitching = loading.load(args.config).stitching if args.config else None
         settings = defaults.settings(args.phoenix)
@@ -84,7 +88,7 @@ def _exporter(args: argparse.Namespace) -> tuple[Config, str]:
     config = loading.load(args.config)
     delivery.check(config)
     names = list(config.exporters)
-    name = args.exporter or (names[0] if len(names) == 1 else None)
+    name = asked or (names[0] if len(names) == 1 else None)
     if name not in names:
         raise UserError(
             f"name an exporter that a pipeline of {args.config} uses: {', '.join(names) or 'it has none'}"

@@ -12,11 +12,15 @@ from spanloom.store.opening import check_postgres
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--config", metavar="FILE", required=True, help="the YAML config to check")
+    parser.add_argument("file", nargs="?", metavar="FILE", help="the YAML config to check")
+    parser.add_argument("--config", metavar="FILE", help="the same, as the other commands spell it")
 
 
 def run(args: argparse.Namespace) -> int:
-    config = loading.load(args.config)
+    if bool(args.config) == bool(args.file):
+        raise UserError("name one config: spanloom validate --config FILE")
+    path = args.config or args.file
+    config = loading.load(path)
     try:
         Access(config)
         serving.check(config)
@@ -25,8 +29,8 @@ def run(args: argparse.Namespace) -> int:
         if config.service.storage.postgres:
             check_postgres(config.service.storage.postgres)
     except UserError as error:
-        raise UserError(f"{args.config}: {error}") from None
-    print(f"{args.config} is valid")
+        raise UserError(f"{path}: {error}") from None
+    print(f"{path} is valid")
     for name, pipeline in config.service.pipelines.items():
         stages = (
             ", ".join(pipeline.receivers),
