@@ -1,7 +1,9 @@
 """What connect writes, and what it leaves alone."""
 
 import json
+import os
 import shlex
+import subprocess
 import sys
 import tomllib
 
@@ -265,3 +267,13 @@ def test_codex_users_hear_of_trust_until_they_give_it(spanloom, home):
             config.write(f'[hooks.state."{home / CODEX_HOOKS}:{event}:0:0"]\ntrusted_hash = "sha256:0"\n')
     assert "trust them" not in spanloom("connect", "codex")
     assert "trust them" in spanloom("connect", "codex", "--enforce")
+
+
+def test_disconnect_finishes_though_its_reader_has_left(spanloom, snapshot):
+    for agent in "claude-code", "codex", "gemini-cli":
+        spanloom("connect", agent)
+    reading, writing = os.pipe()
+    os.close(reading)
+    subprocess.run([sys.executable, "-u", "-m", "spanloom", "disconnect"], stdout=writing, check=True)
+    os.close(writing)
+    assert snapshot() == {}

@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import io
 
 from spanloom.connect import receipt, wiring
 from spanloom.connect.agents import AGENTS
@@ -13,6 +14,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    """Prints last, so that a reader who leaves early, such as `head`, leaves no agent connected."""
+    report = io.StringIO()
+    try:
+        with contextlib.redirect_stdout(report):
+            _disconnect(args)
+    finally:
+        print(report.getvalue(), end="")
+    return 0
+
+
+def _disconnect(args: argparse.Namespace) -> None:
     chosen = [AGENTS[args.agent]] if args.agent else wiring.connected()
     if not chosen:
         print("No agent is connected; nothing to change.")
@@ -26,4 +38,3 @@ def run(args: argparse.Namespace) -> int:
                 with contextlib.suppress(OSError):  # it stays if the agent has used it since
                     agent.folder().rmdir()
             print(f"Disconnected {agent.title}, from its next start.")
-    return 0
