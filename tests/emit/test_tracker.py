@@ -45,6 +45,18 @@ def test_the_example_runs_without_a_proxy_and_loads_no_server():
     assert hook.spools() == []
 
 
+def test_a_numbered_turn_covers_its_first_call_and_keeps_its_place(proxy, sink):
+    with ObservabilityTracker("s1", "helper", proxy.http) as tracker:
+        tracker.log_tool_call(1, "first", duration_ms=150)
+        tracker.log_tool_call(2, "second", duration_ms=60_000)
+    spans = {span.name: span for span in sink.wait_for("session summary")}
+    assert spans["helper turn 1"].start == spans["first"].start
+    assert rows(proxy, "SELECT turn_number, tool_name FROM tool_calls ORDER BY 1") == [
+        (1, "first"),
+        (2, "second"),
+    ]
+
+
 def test_the_example_reaches_history_in_its_own_units(proxy, sink):
     assert run_python(EXAMPLE, SPANLOOM_ENDPOINT=proxy.http) == "Cost: $0.0000\n"
     check_trees(sink.wait_for("session summary"))
@@ -223,8 +235,8 @@ def test_events_outlive_the_program_in_an_outage(trouble, closing):
     assert run_python(program, SPANLOOM_ENDPOINT=f"http://127.0.0.1:{port}") == "Cost: $0.0000\nFalse\n"
     if hanging:
         hanging.close()
-    names = [span.name.removeprefix("lifecycle.") for span in closing(Receiver(port)).wait(5)]
-    assert names == ["session.start", "tool.end", "llm.call", "turn.end", "session.end"]
+    names = [span.name.removeprefix("lifecycle.") for span in closing(Receiver(port)).wait(6)]
+    assert names == ["session.start", "turn.start", "tool.end", "llm.call", "turn.end", "session.end"]
 
 
 def test_a_collected_tracker_ends_its_session(receiver):
@@ -244,4 +256,4 @@ def test_a_full_queue_is_counted(tracker, receiver, monkeypatch):
 @pytest.mark.parametrize("setup", ["sys.executable = ''", "os.environ['SPANLOOM_STATE_DIR'] = os.devnull"])
 def test_it_delivers_where_it_can_start_no_process_or_write_no_file(setup, receiver):
     run_python(f"import os, sys; {setup}\n{EXAMPLE}tracker.close(60)", SPANLOOM_ENDPOINT=receiver.url)
-    assert len(receiver.spans) == 5
+    assert len(receiver.spans) == 6

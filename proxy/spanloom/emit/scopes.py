@@ -26,6 +26,10 @@ def _described(error: BaseException | str | None) -> str | None:
         return type(error).__name__
 
 
+def _started(now: int, duration_ms: float | None) -> int:
+    return now - int(duration_ms * 1_000_000) if duration_ms and 0 < duration_ms * 1_000_000 < now else now
+
+
 class Recorder:
     """What a tracker and each of its scopes can do."""
 
@@ -38,11 +42,11 @@ class Recorder:
             scope = scope._outer
         return scope
 
-    def _placed(self, turn: int | str | None, now: int) -> Attributes:
+    def _placed(self, turn: int | str | None, start: int, now: int) -> Attributes:
         scope = self._scope()
         place = dict(scope._inside) if scope else {}
         if turn is not None and "turn.id" not in place:
-            place["turn.id"] = self._session.turn_id(turn, now)
+            place["turn.id"] = self._session.turn_id(turn, start, now)
         return place
 
     def tool_call(self, tool_name: str, params: object = None) -> "ToolCall":
@@ -68,7 +72,8 @@ class Recorder:
         """Records a call that has just finished. It failed if it has an `error`, or `success` is false."""
         now = time.time_ns()
         given, got = text_of(params), text_of(result)
-        facts = self._placed(turn, now)
+        took = None if duration_ms is None else float(duration_ms)
+        facts = self._placed(turn, _started(now, took), now)
         facts["tool.name"] = str(tool_name)
         facts["tool.call_id"] = new_id()
         facts["input.value"] = given
@@ -76,8 +81,8 @@ class Recorder:
         facts["tool.success"] = not error if success is None else bool(success)
         if error:
             facts["tool.error"] = _described(error)
-        if duration_ms is not None:
-            facts["tool.duration_ms"] = float(duration_ms)
+        if took is not None:
+            facts["tool.duration_ms"] = took
         self._session.emit("lifecycle.tool.end", facts, len(given or "") + len(got or ""), end=now)
         self._session.add(tool_calls=1)
 
@@ -103,8 +108,8 @@ class Recorder:
         if prompt < read + written:  # so it cannot include them: Anthropic's count, passed as it came
             prompt += read + written
         cents = None if cost_cents is None or not math.isfinite(cost_cents) else float(cost_cents)
-        start = now - int(max(duration_ms or 0, 0) * 1_000_000)
-        facts = self._placed(turn, now)
+        start = _started(now, duration_ms)
+        facts = self._placed(turn, start, now)
         facts["llm.request_id"] = new_id()
         facts["llm.model_name"] = model and str(model)
         facts["llm.provider"] = provider and str(provider)

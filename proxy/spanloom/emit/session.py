@@ -73,15 +73,21 @@ class Session:
             attributes["session.id"] = self.id
             self.out.put((self.resource, name, start or end, end, attributes), size)
 
-    def turn_id(self, turn: int | str, now: int) -> str:
-        """The id for a caller's own number or name of a turn. A higher number ends the turn before it."""
+    def turn_id(self, turn: int | str, start: int, now: int) -> str:
+        """The id for a caller's own number or name of a turn. A higher number ends the turn before it.
+
+        A turn starts with its first call, but after the turn before it, since turns are numbered by start.
+        """
+        turn_id = f"{self._turn_prefix}.{turn}"
         if isinstance(turn, int):
             if (highest := self._highest_turn) is None or turn > highest:
                 self._end_numbered_turn()
+                start = min(max(start, self._highest_turn_at + 1), now)
                 self._highest_turn, self._highest_turn_at = turn, now
+                self.emit("lifecycle.turn.start", {"turn.id": turn_id}, end=start)
             elif turn == highest:
                 self._highest_turn_at = now
-        return f"{self._turn_prefix}.{turn}"
+        return turn_id
 
     def _end_numbered_turn(self) -> None:
         if (number := self._highest_turn) is not None:
