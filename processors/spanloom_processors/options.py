@@ -26,6 +26,8 @@ class Duration(float):
     @classmethod
     def parse(cls, value: object) -> Self:
         text = str(value).strip()
+        if days := re.fullmatch(r"([0-9]{1,9})d", text):
+            raise ValueError(f"{text!r} is not a duration; hours are the largest unit: {int(days[1]) * 24}h")
         if text != "0" and not re.fullmatch(f"(?:{_DURATION_PART})+", text):
             raise ValueError(
                 f"{text!r} is not a duration; write a number and a unit, like 500ms, 10s or 1h30m"

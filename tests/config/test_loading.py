@@ -56,6 +56,11 @@ def test_an_unlisted_protocol_is_off():
     [
         ("settle:", "setle:", ["line 7", "processors.stitch.setle", "did you mean `settle`"]),
         ("service:", "servise:", ["servise", "did you mean `service`"]),
+        ("endpoint", "url", ["did you mean `endpoint`"]),
+        ("service:", "auth:\nservice:", ["`service.auth.tokens`"]),
+        ("service:", "storage:\nservice:", ["`service.storage`"]),
+        ("  outcomes:", "  batch:", ["sending_queue.batch"]),
+        ("10s", "30d", ["720h"]),
         ("10s", "10", ["processors.stitch.settle", "not a duration"]),
         ("drop", "dorp", ["content_policy.prompts", "did you mean `drop`"]),
         ("  outcomes:", "  outcome:", ["processors.outcome", "did you mean `outcomes`"]),

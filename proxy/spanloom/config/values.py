@@ -23,6 +23,22 @@ _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False,
 _NULL = "tag:yaml.org,2002:null"
 EMPTY = ScalarNode(_NULL, "")
 
+# Likely guesses that spelling alone would lead astray, or nowhere.
+_SYNONYMS = {
+    "url": "endpoint",
+    "threshold": "times",
+    "count": "times",
+    "max_age": "history_age",
+    "max_size": "history_size",
+}
+_TOKENS = "tokens go under `service.auth.tokens`"
+_ELSEWHERE = {
+    **dict.fromkeys(("auth", "tokens", "extensions"), _TOKENS),
+    **{key: f"it belongs at `service.{key}`" for key in ("admin", "pipelines", "storage")},
+    "retention": "it belongs at `service.storage.retention`",
+    "batch": "exporters batch by themselves, as their `sending_queue.batch` says",
+}
+
 
 class Mistake(Exception):
     def __init__(self, path: str, node: Node | None, message: str) -> None:
@@ -34,8 +50,12 @@ def nearest(word: str, valid: Iterable[str]) -> str:
     choices = sorted(valid)
     if not choices:
         return "there is none to choose from"
-    close = difflib.get_close_matches(word.lower(), choices, 1, 0.5)
-    return (f"did you mean `{close[0]}`? " if close else "") + f"Valid: {', '.join(choices)}"
+    word, listed = word.lower(), f"Valid: {', '.join(choices)}"
+    if word in _ELSEWHERE and word not in choices:
+        return f"{_ELSEWHERE[word]}. {listed}"
+    meant = _SYNONYMS[word] if _SYNONYMS.get(word) in choices else word
+    close = difflib.get_close_matches(meant, choices, 1, 0.5)
+    return f"did you mean `{close[0]}`? {listed}" if close else listed
 
 
 def entries(node: Node, path: str, valid: Iterable[str] | None = None) -> dict[str, tuple[Node, Node]]:
