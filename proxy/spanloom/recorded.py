@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,7 +11,7 @@ from google.protobuf.message import DecodeError
 
 from spanloom.emit.lifecycle import encode
 from spanloom.errors import UserError
-from spanloom.otlp.json_in import to_protobuf
+from spanloom.otlp.json_in import convert
 from spanloom.sources.fields import mapping
 
 _SIGNALS = {"resourceSpans": "traces", "resourceLogs": "logs", "resourceMetrics": "metrics"}
@@ -23,6 +24,7 @@ class Request(NamedTuple):
     signal: str
     body: bytes
     place: str
+    fault: str  # why an item of it could not be read
 
 
 def read(paths: list[Path], source: str | None, now: int) -> list[Request]:
@@ -50,7 +52,7 @@ def read(paths: list[Path], source: str | None, now: int) -> list[Request]:
 
 def _documents(file: Path) -> Iterator[tuple[str, dict[str, Any]]]:
     try:
-        text = file.read_text(encoding="utf-8-sig")
+        text = (sys.stdin.buffer.read() if str(file) == "-" else file.read_bytes()).decode("utf-8-sig")
     except OSError as error:
         raise UserError(f"cannot read {file}: {error.strerror}") from None
     except UnicodeDecodeError:
@@ -73,9 +75,17 @@ def _agent_of(payloads: list[dict[str, Any]]) -> str:
     return "codex" if not claude and any("turn_id" in payload for payload in payloads) else "claude-code"
 
 
+def _time(stamp: object, place: str) -> int | None:
+    if stamp is None:
+        return None
+    text = str(int(stamp) if isinstance(stamp, float) and stamp.is_integer() else stamp).strip()
+    if not re.fullmatch(r"[0-9]{1,19}", text) or int(text) >= 2**63:
+        raise UserError(f"{place}: received_unix_nano is not a time in Unix nanoseconds")
+    return int(text)
+
+
 def _request(document: dict[str, Any], agent: str, fallback_time: int, place: str) -> Request:
-    stamp = str(document.get("received_unix_nano"))
-    received = int(stamp) if stamp.isdecimal() else None
+    received = _time(document.get("received_unix_nano"), place)
     body = mapping(document.get("payload") or document.get("body") or document)
     if "hook_event_name" in body:
         time = received or fallback_time
@@ -87,6 +97,7 @@ def _request(document: dict[str, Any], agent: str, fallback_time: int, place: st
     if signal is None:
         raise UserError(f"{place}: this is neither a hook's payload nor an OTLP/JSON request")
     try:
-        return Request(received, signal, to_protobuf(signal, json.dumps(body).encode()), place)
+        request, fault = convert(signal, json.dumps(body).encode())
     except DecodeError as error:
         raise UserError(f"{place}: {error}") from None
+    return Request(received, signal, request, place, fault)

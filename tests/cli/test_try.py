@@ -1,3 +1,4 @@
+import io
 import json
 
 import pytest
@@ -40,3 +41,25 @@ def test_a_bad_line_is_named(capsys, tmp_path):
     (tmp_path / "h.jsonl").write_text('{"resourceSpans": []}\n\n{"other": 1}\n')
     assert main(["try", str(tmp_path)]) == 1
     assert "h.jsonl, line 3" in capsys.readouterr().err
+
+
+def test_it_reads_standard_input_and_times_written_with_a_point(capsys, monkeypatch):
+    hooks = recordings.lines("claude-code/simple", "hooks.jsonl")
+
+    def played(spell):
+        lines = [line | {"received_unix_nano": spell(at * 10**9)} for at, line in enumerate(hooks, 10**9)]
+        monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(json.dumps(lines).encode())))
+        return main(["try", "-"]), "".join(capsys.readouterr())
+
+    status, out = played(int)
+    assert (status, "1 turn, 2 tools" in out) == (0, True)
+    assert played(float) == played(str) == (0, out)
+    status, out = played(lambda _: "noon")
+    assert (status, "line 1: received_unix_nano" in out) == (1, True)
+
+
+def test_an_unreadable_item_is_named_by_its_field(capsys, tmp_path):
+    request = {"resourceSpans": [{"scopeSpans": [{"spans": [{"startTimeUnixNano": []}]}]}]}
+    (tmp_path / "r.json").write_text(json.dumps(request))
+    assert main(["try", str(tmp_path)]) == 0
+    assert "startTimeUnixNano" in capsys.readouterr().err

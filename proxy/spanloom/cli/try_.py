@@ -28,7 +28,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         nargs="+",
         type=Path,
         metavar="PATH",
-        help="files or folders of hook payloads or OTLP/JSON requests",
+        help="files or folders of hook payloads or OTLP/JSON requests; - is standard input",
     )
     add("--config", metavar="FILE", help="the config to try; its exporters and store are not touched")
     add("--source", choices=CODING_AGENTS, help="whose hooks these are; by default, told from their fields")
@@ -61,7 +61,10 @@ async def _play(proxy: Offline, requests: list[recorded.Request], tenant: str) -
         await proxy.wait(request.received or proxy.now)
         receipt = await proxy.send(request.signal, request.body, tenant)
         if receipt.rejected:
-            print(f"{request.place}: {receipt.rejected} rejected: {receipt.message}", file=sys.stderr)
+            print(
+                f"{request.place}: {receipt.rejected} rejected: {request.fault or receipt.message}",
+                file=sys.stderr,
+            )
     await proxy.wait()
 
 
