@@ -158,6 +158,8 @@ def test_a_reader_that_stalls_is_dropped_while_ingest_goes_on(start_proxy):
         ("/api/sessions?cursor=%C3%A9", 400, "`cursor`"),
         (f"/api/sessions?cursor={cursor_of('cost desc', 1, 1)}", 400, "another `sort`"),
         (f"/api/alerts?cursor={cursor_of(2**64, 'a')}", 400, "`cursor`"),
+        ("/api/alerts?rule=loop", 400, "no_progress"),
+        ("/api/cost?since=2027-01-01T00:00:01+02:00&until=2026-12-31T22:00Z", 400, "later than"),
         ("/api/cost?by=colour", 400, "session, agent"),
         ("/api/cost?since=soon", 400, "is not a time"),
         ("/api/cost?since=1h&until=2h", 400, "later than"),

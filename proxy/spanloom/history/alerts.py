@@ -5,10 +5,11 @@ from typing import Annotated, Any
 from spanloom.history import sessions, spans
 from spanloom.history.alert_rows import alert_id
 from spanloom.history.answers import AlertDetail, AlertItem, Page
-from spanloom.history.asking import NotFound, PagedFilters, Whole, cursor_of, place_of
+from spanloom.history.asking import BadQuestion, NotFound, PagedFilters, Whole, cursor_of, place_of
 from spanloom.history.spans import OpenWork
 from spanloom.history.sql import Where, fetch, ms
 from spanloom.store.database import Transaction
+from spanloom_processors.alerts.options import RuleOptions
 from spanloom_processors.options import about
 from spanloom_processors.records import Alert, Level
 
@@ -28,6 +29,7 @@ _COLUMNS = [
     *("trace_id", "span_id", "subagent_id", "value", "threshold", "evidence", "stops", "acknowledged"),
     "(SELECT COUNT(*) FROM stops WHERE stops.session_no = a.session_no)",
 ]
+_RULES = RuleOptions.__struct_fields__
 _SOURCE = "FROM alerts a CROSS JOIN session_totals s WHERE s.session_no = a.session_no"
 
 
@@ -40,6 +42,8 @@ class AlertsQuestion(PagedFilters, kw_only=True):
 
 def listing(tx: Transaction, tenant: str, question: AlertsQuestion) -> Page[AlertItem]:
     """Newest first."""
+    if question.rule is not None and not _is_rule(tx, tenant, question.rule):
+        raise BadQuestion(f"bad `rule`: must be one of {', '.join(_RULES)}")
     if question.session_id is None:
         where = Where("a.tenant = ?", tenant)
     else:
@@ -56,6 +60,12 @@ def listing(tx: Transaction, tenant: str, question: AlertsQuestion) -> Page[Aler
     return Page(
         [_item(row) for row in page], cursor_of(page[-1][5], page[-1][0]) if len(rows) > len(page) else None
     )
+
+
+def _is_rule(tx: Transaction, tenant: str, rule: str) -> bool:
+    """A plug-in's processor may raise alerts under a rule of its own."""
+    query = "SELECT 1 FROM alerts WHERE tenant = ? AND rule = ? LIMIT 1"
+    return rule in _RULES or bool(tx.query(query, (tenant, rule)))
 
 
 def _item(row: list[Any]) -> AlertItem:

@@ -17,6 +17,7 @@ from spanloom_processors.options import Duration, about
 
 END_OF_TIME = 2**63 - 1
 _EPOCH = datetime.fromtimestamp(0, UTC)
+_LOST_PLUS = re.compile(r"(:[0-9.]+) (?=[0-9:]+$)")  # in a URL, an offset's `+` reads as a space
 
 
 class BadQuestion(UserError):
@@ -45,7 +46,7 @@ class Moment(int):
             elif text.endswith(("s", "m", "h", "H")):
                 moment = now - Duration.parse(text.lower()).ns
             else:
-                written = datetime.fromisoformat(text.upper())
+                written = datetime.fromisoformat(_LOST_PLUS.sub(r"\1+", text.upper()))
                 since_epoch = written.replace(tzinfo=written.tzinfo or UTC) - _EPOCH
                 moment = since_epoch // timedelta(microseconds=1) * 1000
         except (ValueError, OverflowError):
