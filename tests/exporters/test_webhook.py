@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from spanloom import ObservabilityTracker
 from spanloom.store import log
 from spanloom_processors.events import Origin
 from tests.support import recordings
@@ -60,3 +61,12 @@ def test_a_real_loop_is_told_before_anything_is_sealed(start_proxy, sink):
         proxy.send(body, signal)
     until(lambda: any(facts["rule"] == "no_progress" for facts in posted(sink)), "the alert")
     assert b"CANARY" not in b"".join(sink.bodies("/hook/s3cret"))
+
+
+def test_a_posted_alert_is_found_in_the_api_by_its_id(start_proxy, sink):
+    proxy = start_proxy({"exporters": options(sink)})
+    with ObservabilityTracker(endpoint=proxy.http) as tracker:
+        tracker.log_llm_completion(1, cost_cents=60)
+    until(lambda: posted(sink))
+    [sent] = posted(sink)
+    assert proxy.api(f"/api/alerts/{sent['id']}")["alert"]["rule"] == "cost"

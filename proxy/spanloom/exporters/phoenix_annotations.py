@@ -11,10 +11,11 @@ from functools import partial
 
 import msgspec
 
-from spanloom.exporters.alerts import alert_id, alerts_in
+from spanloom.exporters.alerts import alerts_in
 from spanloom.exporters.base import ALERTS, Exporter
 from spanloom.exporters.failures import Expired, Refused
 from spanloom.exporters.phoenix_api import PhoenixApi
+from spanloom.history.alert_rows import alert_id
 from spanloom.store.log import Entry
 from spanloom_processors.records import Alert
 

@@ -10,9 +10,10 @@ from typing import Annotated, Any, ClassVar, Literal, get_args
 import msgspec
 
 from spanloom.exporters import options as shared
-from spanloom.exporters.alerts import alert_id, alerts_in
+from spanloom.exporters.alerts import alerts_in
 from spanloom.exporters.base import ALERTS, HttpExporter, Turn
 from spanloom.exporters.failures import Expired, Refused
+from spanloom.history.alert_rows import alert_id
 from spanloom.store.log import Entry
 from spanloom.tls import ClientTls
 from spanloom_processors.options import Duration, about

@@ -13,7 +13,7 @@ ALERT_COLUMNS: Final = (
 
 
 def alert_id(tenant: str, alert: Alert) -> str:
-    """Made of the alert alone, so that the live feed can name it without asking the store."""
+    """Made of the alert alone, so that the live feed and exporters name it without asking the store."""
     key = f"alert:{alert.rule}:{alert.level}:{alert.time}:{alert.span_id.hex()}:{alert.agent}"
     return ids.trace_id(ids.scope(tenant, alert.session), key).hex()
 
