@@ -187,3 +187,7 @@ def test_fingerprints_are_keyed_and_absent_without_text():
 def test_what_the_sender_withheld_has_no_fingerprint():
     call = cleaned(ToolEvent, input=WITHHELD, output="<REDACTED>")
     assert (call.input_print, call.output_print) == (0, 0)
+
+
+def test_naming_who_refused_is_enough_to_withhold_the_refusals_text():
+    assert cleaned(ToolEvent, fate="failed", denied_by="user", error="may not run `cat notes`").error == ""

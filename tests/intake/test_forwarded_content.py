@@ -252,3 +252,12 @@ def test_overrides_go_by_the_spans_project_then_its_resources():
     out = rig.forwarded(span(asked), span(asked | {key: "closed"}), resource={key: "open"})
     out += rig.forwarded(span(asked)) + rig.forwarded(span(asked), tenant="lab")
     assert [facts(item)["input.value"] for item in out] == ["asked", WITHHELD, WITHHELD, "asked"]
+
+
+@pytest.mark.parametrize(
+    "value", [[["authorization", "Basic hunter2"]], [{"name": "DB_PASSWORD", "value": "hunter2"}]]
+)
+def test_a_value_next_to_a_secrets_name_is_masked(value):
+    for item, resource in everywhere({"app.settings": value, "app.fields": ["password", "email"]}):
+        sent = payload({}, item, resource=resource)
+        assert b"hunter2" not in sent and b"email" in sent

@@ -28,7 +28,12 @@ DENIED_BY_KEY: Final = "tool.denied_by"
 _TOOL_KINDS: Final = ("tool", "execute_tool")
 _KIND_KEYS: Final = ("openinference.span.kind", "gen_ai.operation.name", "traceloop.span.kind")
 _FIGURES: Final = ("int_value", "double_value", "bool_value")
+_HEADERS: Final = ("authorization", "proxy-", "cookie", "set-", "x-", "api-")  # in a pair with its value
 _NESTED: Final = ("array_value", "kvlist_value")
+
+
+def _names_secret(text: str) -> bool:
+    return len(text) <= MAX_NAME_CHARS and " " not in text and names_secret(text)
 
 
 class AttributeScrubber:
@@ -138,15 +143,25 @@ class AttributeScrubber:
             if form is Form.SECRET:
                 self._set(value, "string_value", MASKED)
             else:
-                self._attributes(value.kvlist_value.values, nested=True)
+                self._record(value.kvlist_value.values)
             return
         family, after_flag = Family(0, Form.TEXT if form is Form.ID else form), False
-        for element in value.array_value.values[:]:
+        elements = value.array_value.values[:]
+        for element in elements:
             if element.double_value:  # vectors are long
                 continue
             text = element.string_value
             self._value(element, Family(0, Form.SECRET) if after_flag else family)
-            after_flag = text.startswith("--") and len(text) <= MAX_NAME_CHARS and names_secret(text)
+            is_name = text.startswith("--") or (len(elements) == 2 and text.lower().startswith(_HEADERS))
+            after_flag = is_name and _names_secret(text)
+
+    def _record(self, pairs: Any) -> None:
+        """`{name: DB_PASSWORD, value: ...}` is how lists of variables and headers are often written."""
+        fields = {pair.key.lower(): pair.value for pair in pairs}
+        names = (fields[key].string_value for key in ("name", "key") if key in fields)
+        if "value" in fields and any(map(_names_secret, names)):
+            self._value(fields["value"], Family(0, Form.SECRET))
+        self._attributes(pairs, nested=True)
 
     def _in_context(self, family: Family) -> tuple[int, Form]:
         needs, form = family.needs, family.form

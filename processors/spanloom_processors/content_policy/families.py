@@ -50,7 +50,7 @@ _FAMILIES: Final = (
         Family(PROMPTS, Form.MESSAGES),
         "llm.input_messages llm.prompts llm.prompt_template llm.invocation_parameters gen_ai.input.messages "
         "gen_ai.system_instructions gen_ai.prompt ai.prompt gcp.vertex.agent.llm_request request_text "
-        "pydantic_ai.all_messages",
+        "pydantic_ai.all_messages all_messages_events",
     ),
     (
         Family(RESPONSES, Form.MESSAGES),
@@ -63,12 +63,12 @@ _FAMILIES: Final = (
         "gen_ai.memory.query.text gen_ai.agent.description prompt.variable* prompt.text embedding.text "
         "embedding.vector image.url audio.url audio.transcript video.url message.content message.contents "
         "message_content process.command_args process.command_line container.command_args "
-        "container.command_line prompt_text user_prompt",
+        "container.command_line prompt_text user_prompt ai.value ai.values",
     ),
     (
         Family(RESPONSES),
         "gen_ai.evaluation.explanation annotations evaluations trace.annotations trace.evaluations "
-        "session.annotations session.evaluations completion.text",
+        "session.annotations session.evaluations completion.text ai.response.reasoning",
     ),
     (
         Family(TOOL_IO, Form.RESULT),
@@ -82,7 +82,7 @@ _FAMILIES: Final = (
         "reranker.input_documents reranker.output_documents document.content document.metadata "
         "gen_ai.retrieval.documents gen_ai.memory.records ai.toolCall.args ai.response.toolCalls "
         "gcp.vertex.agent.tool_call_args function_args hook_input hook_output tool_input tool_parameters "
-        "full_command",
+        "full_command tool_arguments",
     ),
     (Family(ERRORS, Form.ERROR), "exception.message error.message tool.error llm.error"),
     (Family(ERRORS), "exception.stacktrace"),

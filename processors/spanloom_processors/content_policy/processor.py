@@ -104,7 +104,7 @@ class ContentPolicy(Processor[None]):
             event.output_print = self._result_print(event.output, event.error)
             event.output = event.output and rules.apply(event.output, TOOL_IO, rules.max_result)
             if event.error:
-                refused = event.fate == "refused"
+                refused = event.fate == "refused" or event.denied_by
                 event.error = "" if refused else rules.apply(event.error, ERRORS, rules.max_error)
         if event.denied_by:
             event.denied_by = self._names[event.denied_by]

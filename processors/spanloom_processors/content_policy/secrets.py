@@ -23,6 +23,7 @@ _PREFIXED: Final = (
     r"dapi[a-f0-9]{32,}",  # Databricks
     r"sk-(?:ant|proj|svcacct|admin|or|lf)-[\w-]{16,}|sk-[A-Za-z0-9]{40,}",  # Anthropic, OpenAI and others
     r"(?:hf_|gsk_|r8_|xai-|pplx-)[A-Za-z0-9]{30,}|(?:nvapi-|lsv2_(?:pt|sk)_)[\w-]{30,}",
+    r"tvly-[\w-]{30,}|pcsk_\w{30,}|AGE-SECRET-KEY-1[A-Za-z0-9]{30,}",  # Tavily, Pinecone, age
     r"gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{20,}",
     r"gl(?:pat|dt|rt|ptt|cbt|oas)-[\w.-]{19,}[\w-]",  # GitLab
     r"ATATT3[\w=-]{40,}|ATBB[A-Za-z0-9]{28,}",  # Atlassian
@@ -31,38 +32,63 @@ _PREFIXED: Final = (
     r"(?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{16,}",  # Stripe
     r"SG\.[\w-]{22}\.[\w-]{43}",  # SendGrid
     # A bare `sk-` ends many words. In JSON and URLs, what precedes it may be an escape.
-    r"(?:\b|_|\\[nrt]|%[0-9A-F]{2})(sk-[\w-]{20,})",
+    r"(?:\b|_|\\[nrt]|%[0-9A-F]{2})(c?sk-[\w-]{20,}|sk_[A-Za-z0-9]{40,})",
 )
 _NAME: Final = (
     r"(?:pass(?:word|wd|phrase)|(?:db|sql|redis|mail|smtp|admin|root|user|auth)[_-]?pass|[_;]pwd"
     r"|secret|credentials?"
-    r"|(?:api|access|secret|private|account|signing|encryption|master|license|subscription)[_-]?key)"
+    r"|(?:api|access|secret|private|account|signing|encryption|master|license|subscription)[_-]?key"
+    r"|api key(?: provided)?)"
 )
-_IS: Final = r"""\\*["']?[ \t]*(?:=>|:=|[:=])[ \t]*"""
+_QUOTE: Final = r"""(?:\\*["']|\\+u002[27]|&quot;)"""
+_SPACE: Final = r"(?:[ \t]|\\+t)*"
+# Between a name and its value: a sign, or the two keys of a record.
+_IS: Final = (
+    rf"(?:{_QUOTE}?{_SPACE}(?:=>|:=|: ?str(?:ing)? ?=|: [|>]-?(?:\s|\\+n)+|[:=]|%3D)"
+    rf"|{_QUOTE}, ?{_QUOTE}value{_QUOTE}:){_SPACE}"
+)
+_OPENS: Final = r"""(?:[\[(]?b?)"""  # a list of values, or Python's bytes
+_FLAG: Final = r"--(?:password|passphrase|(?:client-)?secret|(?:access-|auth-)?token|api-key)"
 _BARE: Final = r"""(?:[^\s"'\\]|\\[^\s"nrt\\]|\\\\)*[^\s"'\\,;}]"""
-_VALUE: Final = (
-    r"""(?:"((?:[^"\\\n]|\\.)+)|'([^'\n]+)|\\+"((?:[^"\\\n]|\\[^"])+)"""
-    rf"""|([^\s"'\\{{=>,;}}](?:{_BARE})?))"""
-)
+_QUOTED: Final = r"""(?:"((?:[^"\\\n]|\\.)+)|'([^'\n]+)|\\+"((?:[^"\\\n]|\\[^"])+)|\\+u002[27]([^\\\n"]+))"""
+_VALUE: Final = rf"""(?:{_OPENS}{_QUOTED}|\{{([^\s"'\\{{}}]{{1,99}})\}};|([^\s"'\\{{=>,;}}](?:{_BARE})?))"""
 _TOKEN_VALUE: Final = r"""\\*["']?([\d._+/-]*[a-z][\w.~+/=%:|-]{5,})"""  # a count has no letters
 _BUILT_IN: Final = (
     "|".join(_PREFIXED),
     r"eyJ[\w-]{8,}\.[\w-]{3,}\.[\w.-]*",
     r"-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----(?s:.*?)(?:-----END [A-Z0-9 ]+-----|\z)",
-    r"""://[^\s/:"'\[]*:((?:\d+|\d*[^\d\s/"@][^\s"@]*)(?:@[^\s/"@]*)*)@""",
-    rf"""(?i)authorization{_IS}\[?\\*["']?"""
-    r"""(?:(?:bearer|basic|token|bot|api-?key) +([^\s"'\\]+)|([\w.~+/=-]{16,}))"""
-    r"|bearer[ \t]+([\w.~+/=-]{8,})"
+    r""":(?:\\*/){2}[^\s/:"'\[]*:((?:\d+|\d*[^\d\s/"@\\?][^\s"@]*|[?\\][^\s"@]*)(?:@[^\s/"@]*)*)@""",
+    r"(?i)%3A%2F%2F[\w.-]*%3A([\w.~-]+)%40|https?://([a-z0-9]{32,})@",
+    rf"""(?i)authorization(?:{_IS}|{_QUOTE}, ?){_OPENS}{_QUOTE}?"""
+    r"""(?:(?:bearer|basic|token|bot|(?:api-?)?key|negotiate|ntlm) +([^\s"'\\]+)|([\w.~+/=-]{16,}))"""
+    r"|bearer(?:[ \t]+|%20)([\w.~+/=-]{8,})"
     rf"""|cookie{_IS}\\*["']?[\w.-]+=([^\n"'\\]+)""",
     rf"(?i){_NAME}{_IS}{_VALUE}|token{_IS}{_TOKEN_VALUE}"
     rf"|(?-i:(?:PASSWORD|SECRET|API_KEY)_[A-Z0-9_]+|[A-Z]_PASS)={_VALUE}|(?-i:[A-Z]_KEY)={_TOKEN_VALUE}"
-    rf"|--(?:password|passphrase|(?:client-)?secret|(?:access-|auth-)?token|api-key) +(?:{_VALUE})"
+    rf"|password_(?:\d+|prod|production|staging|dev){_IS}{_VALUE}"
+    rf"|{_FLAG}(?: +|{_QUOTE}, ?){_VALUE}"
     rf"""|[?&](?:sig|signature|x-amz-signature|key)=([\w%.~+/=-]{{20,}})""",
-    r"""curl [^\n]{0,200}?(?:-u|--user) +\\*["']?[^\s:]+:([^\s"'\\]+)""",
+    r"""curl [^\n]{0,200}?(?:-u +|--user[ =]+)\\*["']?[^\s:]+:([^\s"'\\]+)""",
+    # Programs and formats that have their own way to give a password.
+    rf"(?:mysql\w*(?: -[hPu] ?\S+){{0,3}} -p|sshpass -p ?|login -u \S+ -p "
+    rf"|redis-cli(?: -[hpn] \S+){{0,3}} -a |set aws_secret_access_key ){_VALUE}"
+    r"|(?i:(?:(?:with|encrypted|login) password|identified by) \\*')([^'\\\n]+)"
+    r"|(?i:<(?:password|secret|api_?key)>)([^<\s]+)</"
+    rf"|{_QUOTE}auth{_QUOTE}: ?{_QUOTE}([A-Za-z0-9+/=]{{16,}})",
 )
+# What stands where a secret might, in JSON and in error messages.
+_PLAIN_WORDS: Final = (
+    "null none nil undefined true false no not file permission please invalid expired missing required "
+    "identifier authentication authorization credentials"
+)
+_NOT_SECRET: Final = frozenset(_PLAIN_WORDS.encode().split())
+# The end of a name such as `task-admin-panel-redesign`, or of `disk-` and a hash.
+_END_OF_NAME: Final = re.compile(rb"(?<=[A-Za-z])sk(?:-[0-9a-f]+|(?:[-_]+(?:[a-z]{1,14}|\d{1,8}))+)")
 _SECRET_KEY: Final = re.compile(
     rf"(?i)(?:{_NAME}|(?<!first_)(?<!per_)(?<!output_)token|authorization|cookie)$",
 )
+# It is not masked itself, but the value next to it in a list or a map may be.
+_SECRET_NAME_ALONE: Final = rf"(?im)^[\w.-]*(?:{_NAME}|token|authorization|cookie)$"
 # Skips over escapes and character classes, so that only real anchors land in a group.
 _ANCHORS: Final = re.compile(
     r"(\^|\\A)|(\$|\\z)|\\Q.*?(?:\\E|\Z)|\\[pP]\{.*?\}|\\.|\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]])*\]", re.DOTALL
@@ -103,6 +129,7 @@ class Masker:
         kinds = re2.Set.SearchSet(_options())
         for pattern in (*_BUILT_IN, *custom):
             kinds.Add(_by_line(pattern))
+        kinds.Add(_SECRET_NAME_ALONE)
         kinds.Compile()
         self.kinds_in = kinds.Match
         """None only if no secret is in the bytes, nor in any of the values they join with newlines."""
@@ -119,10 +146,13 @@ class Masker:
         found = sorted(
             match.span(match.lastindex or 0)
             for kind in kinds
+            if kind < len(self._patterns)
             for match in self._patterns[kind].finditer(data)
         )
         kept, position = [], 0
         for start, end in found:
+            if data[start:end].lower() in _NOT_SECRET or _END_OF_NAME.fullmatch(data, start, end):
+                continue
             if start >= position:
                 kept.append(data[position:start])
             position = max(position, end)
