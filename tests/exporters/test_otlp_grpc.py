@@ -60,6 +60,15 @@ async def test_it_holds_its_place_and_honours_retry_info(exporting, backend):
     assert backend.metadata["x-key"] == "k1"
 
 
+async def test_a_fault_or_a_rate_limit_loses_nothing(exporting, backend):
+    backend.refusals = [(Code.INTERNAL, ""), (Code.UNKNOWN, ""), (Code.RESOURCE_EXHAUSTED, "RATE_LIMITED")]
+    async with exporting(backend.exporters) as outlet:
+        outlet.append(traces([span("a")]), 1)
+        await outlet.drained()
+        assert outlet.count("otelcol_exporter_sent_spans") == 1
+    assert len(backend.times) == 4
+
+
 async def test_a_final_answer_is_not_retried(exporting, backend):
     backend.refusals = [(Code.INVALID_ARGUMENT, "no such field")]
     async with exporting(backend.exporters) as outlet:

@@ -81,7 +81,7 @@ async def test_waits_are_honoured_and_a_partial_success_is_final(exporting, sink
     assert all(came >= asked - 0.01 for came, asked in zip(times[1:], earliest, strict=True))
 
 
-@pytest.mark.parametrize("status", [301, 401, 403, 404, 405, 415, 429, 502, 503, 504])
+@pytest.mark.parametrize("status", [301, 401, 402, 403, 404, 405, 410, 415, 429, 500, 502, 503, 504, 507])
 async def test_it_holds_its_place(exporting, sink, status, caplog):
     sink.answer = lambda *_: (status, {"Retry-After": "soon", "Location": "/elsewhere"}, b"bad key hunter2")
     endpoint = sink.url.replace("//", "//ada:hunter2@") + "?key=hunter2"
@@ -100,7 +100,7 @@ async def test_it_holds_its_place(exporting, sink, status, caplog):
     assert len(sink.bodies("/v1/traces?key=hunter2")) == len(sink.requests) == 1
 
 
-@pytest.mark.parametrize("status", [400, 500])
+@pytest.mark.parametrize("status", [400, 422])
 async def test_a_final_answer_is_not_retried_and_its_spans_are_listed(exporting, sink, status):
     tries = []
     sink.answer = lambda *_: tries.append(1) or (status, {}, b"no")
@@ -121,6 +121,34 @@ async def test_retries_can_be_bounded(exporting, retry):
         await outlet.drained()
         assert outlet.runtime.counters.drops() == {"export_expired": 2}
         assert "connection refused" in outlet.set_aside()[0].detail
+
+
+@pytest.mark.parametrize("kind", ["otlp_http", "phoenix"])
+@pytest.mark.parametrize(
+    "answer",
+    [(200, {}, b"<!DOCTYPE html>Sign in"), (400, {}, b"Client sent an HTTP request to an HTTPS server.")],
+)
+async def test_an_answer_from_the_wrong_server_loses_nothing(exporting, sink, kind, answer):
+    sink.answer = lambda *_: answer
+    async with exporting({kind: {"endpoint": sink.url}}) as outlet:
+        outlet.append(*named("a"))
+        assert "`endpoint`" in await outlet.error(kind)
+        assert outlet.backlog(kind) == 1
+
+
+@pytest.mark.parametrize("kind", ["otlp_http", "phoenix"])
+async def test_server_errors_cost_only_the_span_that_causes_them(exporting, sink, kind, monkeypatch):
+    monkeypatch.setattr("spanloom.exporters.otlp.PATIENCE", 0.1)
+    bodies = []
+    sink.answer = lambda _, __, body: bodies.append(body) or (500, {}, b"")
+    async with exporting({kind: {"endpoint": sink.url}}) as outlet:
+        outlet.append(*named("a", "b", "poison", "c", "d"))
+        await outlet.until(lambda: bodies.count(b"") >= 2, "the outage to outlast the patience")
+        assert outlet.backlog(kind) == 5
+        sink.answer = lambda _, __, body: (500, {}, b"") if b"poison" in body else None
+        await outlet.drained()
+        assert outlet.runtime.counters.drops() == {"export_rejected": 1}
+    assert names(sink) == ["a", "b", "c", "d"]
 
 
 async def test_a_hanging_backend_is_tried_again(exporting, sink):

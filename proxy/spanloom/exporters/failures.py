@@ -9,6 +9,10 @@ class TryLater(Exception):
         self.after = after  # seconds, if the backend named a wait
 
 
+class Faulted(TryLater):
+    """The backend failed within itself. That is mostly an outage, but may be this request's doing."""
+
+
 class Refused(Exception):
     """Trying again cannot help. `detail` is the backend's own account, which is listed but not logged."""
 
@@ -18,6 +22,10 @@ class Refused(Exception):
         super().__init__(message)
         self.detail = detail
         self.items = items  # how many were refused, where the rest of the request was taken
+
+
+class Choked(Refused):
+    """The backend goes on failing on this request, while it takes an empty one."""
 
 
 class TooLarge(Refused):

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -11,13 +12,16 @@ from typing import Any
 
 import aiohttp
 
-from spanloom.exporters.failures import Refused, TooLarge, TryLater
+from spanloom.exporters.failures import Faulted, Refused, TooLarge, TryLater
 from spanloom.exporters.options import without_secrets
 
 _MAX_REPLY = 4 * 2**20
 _BUSY = {408, 429, 502, 503, 504}
-# These say nothing against the data: it waits for the operator to mend the config.
-_SLIPS = {401: "headers", 403: "headers", 404: "endpoint", 405: "endpoint", 407: "proxy_url", 415: "encoding"}
+# Only these speak against the data. After any other, it waits for the backend or the config to be mended.
+_FINAL = {400, 409, 413, 422}
+_SLIPS = {401: "headers", 402: "headers", 403: "headers", 407: "proxy_url", 415: "encoding", 431: "headers"}
+_WEB_PAGE = re.compile(rb"(?i)\s*<(?:!doctype html|html)")
+_WANTS_TLS = re.compile(rb"(?i)HTTPS (?:server|port)|speaking plain HTTP")  # Go, nginx and Apache, with a 400
 
 
 @dataclass
@@ -27,16 +31,23 @@ class Reply:
     headers: Mapping[str, str]
     body: bytes
 
-    def check(self, *, retry_server_errors: bool = False) -> None:
-        """Raise unless it is a success. OTLP forbids retrying a 500."""
+    def check(self) -> None:
+        """Raise unless it is a success."""
         if 200 <= self.status < 300:
             return
         message = f"{self.server} answered {self.status} {responses.get(self.status, '')}".rstrip()
-        if self.status in _BUSY or (retry_server_errors and self.status >= 500):
-            raise TryLater(message, _retry_after(self.headers.get("Retry-After", "")))
-        if self.status in _SLIPS or self.status < 400:
+        if self.status in _BUSY or self.status >= 500:
+            failure = TryLater if self.status in _BUSY else Faulted
+            raise failure(message, _retry_after(self.headers.get("Retry-After", "")))
+        if self.status not in _FINAL or _WANTS_TLS.search(self.body):
             raise TryLater(f"{message}; check the exporter's `{_SLIPS.get(self.status, 'endpoint')}`")
         raise (TooLarge if self.status == 413 else Refused)(message, self.body[:400].decode(errors="replace"))
+
+    def check_otlp(self) -> None:
+        """A sign-in page or a web application answers 200 too, and stores nothing."""
+        self.check()
+        if _WEB_PAGE.match(self.body):
+            raise TryLater(f"{self.server} answered with a web page; check the exporter's `endpoint`")
 
 
 def _retry_after(value: str) -> float:

@@ -1,6 +1,8 @@
 """What all exporters of spans, logs and metrics do: render, batch by bytes, split, count."""
 
 import asyncio
+import contextlib
+import time
 from collections.abc import AsyncIterator, Sequence
 from typing import ClassVar
 
@@ -9,13 +11,14 @@ from google.protobuf.message import DecodeError
 from spanloom.exporters import batches
 from spanloom.exporters.base import Exporter, Turn
 from spanloom.exporters.batches import Batch
-from spanloom.exporters.failures import Refused, TooLarge, Unreadable
+from spanloom.exporters.failures import Choked, Faulted, Refused, TooLarge, Unreadable
 from spanloom.exporters.options import BatchOptions, ExporterOptions, OtlpOptions
 from spanloom.otlp.signals import SIGNALS
 from spanloom.shapes.render import render
 from spanloom.store.log import Entry, decode_records
 
 _BREATHE_AFTER = 32 * 2**10  # bytes of records rendered before waiting requests get the event loop
+PATIENCE = 600.0  # seconds of server errors on one request before the request itself is suspected
 
 
 class OtlpExporter(Exporter):
@@ -62,13 +65,36 @@ class OtlpExporter(Exporter):
             await self.set_aside(entry.tenant, signal, entry.items, why)
             return []
 
-    async def deliver(self, batch: Batch) -> None:
+    async def insist(self, batch: Batch, *, suspect: bool = False) -> None:
+        """Send until it is taken or `Refused`. A `suspect` is part of a request that the backend choked on.
+
+        A backend that fails on an empty request too is broken, and is waited for however long that takes.
+        """
+        patience, since = 0 if suspect else PATIENCE, None
+
+        async def attempt() -> None:
+            nonlocal patience, since
+            began, since = since or time.monotonic(), None
+            try:
+                await self.send(batch)
+            except Faulted as fault:
+                if time.monotonic() - began < patience:
+                    since = began
+                    raise
+                patience = PATIENCE
+                with contextlib.suppress(Refused):
+                    await self.send(Batch(batch.tenant, batch.signal, 0, b""))
+                raise Choked(str(fault)) from None
+
+        await self.retrier.insist(attempt)
+
+    async def deliver(self, batch: Batch, *, suspect: bool = False) -> None:
         try:
-            await self.retrier.insist(lambda: self.send(batch))
+            await self.insist(batch, suspect=suspect)
         except Refused as refusal:
-            if isinstance(refusal, TooLarge) and len(halves := batches.cut(batch, 2)) > 1:
+            if isinstance(refusal, TooLarge | Choked) and len(halves := batches.cut(batch, 2)) > 1:
                 for half in halves:
-                    await self.deliver(half)
+                    await self.deliver(half, suspect=isinstance(refusal, Choked))
             else:
                 await self.give_up(batch, refusal)
         else:

@@ -8,7 +8,7 @@ from msgspec import field
 
 from spanloom.exporters import options as shared
 from spanloom.exporters.batches import Batch
-from spanloom.exporters.failures import Refused, TooLarge, TryLater
+from spanloom.exporters.failures import Faulted, Refused, TooLarge, TryLater
 from spanloom.exporters.otlp import OtlpExporter, check_reply
 from spanloom.otlp.signals import SIGNALS
 from spanloom.tls import ClientTls
@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     import grpc
 
 _BUSY = {"CANCELLED", "DEADLINE_EXCEEDED", "ABORTED", "OUT_OF_RANGE", "UNAVAILABLE", "DATA_LOSS"}
+_FAULTS = {"INTERNAL", "UNKNOWN"}
+_THROTTLED = re.compile(r"(?i)(?<![a-z])rate|quota|throttl|too many|memory")
 # These say nothing against the data: it waits for the operator to mend the config.
 _SLIPS = {
     "UNAUTHENTICATED": "headers",
@@ -87,8 +89,12 @@ class OtlpGrpc(OtlpExporter):
         message = f"{self.options.address} gave {code}"
         if code == "UNAVAILABLE" and self._secure and "handshake" in details.lower():
             return TryLater(f"{message}: TLS failed; set the exporter's `tls.ca_file`, or `tls.insecure`")
-        if code in _BUSY or (code == "RESOURCE_EXHAUSTED" and delay is not None):
+        if code in _BUSY or (
+            code == "RESOURCE_EXHAUSTED" and (delay is not None or _THROTTLED.search(details))
+        ):
             return TryLater(message, delay or 0)
+        if code in _FAULTS:
+            return Faulted(message)
         if code in _SLIPS:
             return TryLater(f"{message}; check the exporter's `{_SLIPS[code]}`")
         return (TooLarge if code == "RESOURCE_EXHAUSTED" else Refused)(message, details)

@@ -81,7 +81,7 @@ class OtlpHttp(OtlpExporter, HttpExporter):
 
     async def send(self, batch: Batch) -> None:
         reply = await self.post(batch)
-        reply.check()
+        reply.check_otlp()
         body = reply.body
         if "json" in reply.headers.get("Content-Type", ""):
             response = SIGNALS[batch.signal].response()

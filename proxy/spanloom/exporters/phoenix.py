@@ -55,7 +55,7 @@ class Phoenix(OtlpHttp):
         await self._annotations.try_due(at_most=2**31)
 
     async def send(self, batch: Batch) -> None:
-        (await self.post(batch)).check(retry_server_errors=True)  # Phoenix ignores a span that it has
+        (await self.post(batch)).check_otlp()
 
     async def export(self, signal: str, entries: Sequence[Entry], turn: Turn) -> None:
         """Half the window is sent ahead while the other half is confirmed, so Phoenix never idles."""

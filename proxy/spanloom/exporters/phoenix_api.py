@@ -42,7 +42,7 @@ class PhoenixApi:
         """False if whatever answers at the endpoint is not Phoenix's API."""
         if not self._recognised:
             reply = await self._call("GET", "/arize_phoenix_version")
-            if reply.status in (401, 403, 408, 429, 502, 503, 504):
+            if reply.status in (401, 403, 408, 429, 500, 502, 503, 504):
                 reply.check()
             self._recognised = reply.status == 200 and bool(re.match(rb"\d+\.\d+", reply.body))
         return self._recognised
@@ -85,7 +85,7 @@ class PhoenixApi:
             reply = await self._call("POST", "/graphql", msgspec.json.encode({"query": query}))
             unusable = TryLater(f"{reply.server} would not say which spans it holds (HTTP {reply.status})")
             try:
-                reply.check(retry_server_errors=True)
+                reply.check()
                 answer = msgspec.json.decode(reply.body, type=_Answer)
             except (Refused, msgspec.DecodeError):
                 raise unusable from None
@@ -108,7 +108,7 @@ class PhoenixApi:
         reply = await self._call("POST", f"/v1/{target}_annotations", body, "sync=true")
         if reply.status in (404, 500):  # a 500 may be this one's fault, so it must not hold up the others
             return False
-        reply.check(retry_server_errors=True)
+        reply.check()
         return True
 
 

@@ -17,7 +17,7 @@ from openinference.semconv.resource import ResourceAttributes
 
 from spanloom.exporters import batches
 from spanloom.exporters.batches import Batch
-from spanloom.exporters.failures import Expired, NotStored, Refused, TryLater
+from spanloom.exporters.failures import Choked, Expired, NotStored, Refused, TryLater
 from spanloom.exporters.otlp import OtlpExporter
 from spanloom.exporters.phoenix_api import PhoenixApi
 from spanloom.shapes import wire
@@ -61,17 +61,17 @@ class Flight:
         self.spans = [span for group in groups for span in await self._post(group)]
         self._failures = self._retrier.failures
 
-    async def _post(self, spans: list[Span]) -> list[Span]:
+    async def _post(self, spans: list[Span], suspect: bool = False) -> list[Span]:
         """Return those that Phoenix acknowledged. The others are set aside."""
         request = batches.join([span.request for span in spans])
         try:
-            await self._retrier.insist(partial(self._exporter.send, request))
+            await self._exporter.insist(request, suspect=suspect)
         except Refused as why:
             if len(spans) == 1 or isinstance(why, Expired):
                 await self._exporter.give_up(request, why)
                 return []
-            middle = len(spans) // 2
-            return await self._post(spans[:middle]) + await self._post(spans[middle:])
+            middle, choked = len(spans) // 2, isinstance(why, Choked)
+            return await self._post(spans[:middle], choked) + await self._post(spans[middle:], choked)
         return spans
 
     async def give_up(self, why: Refused) -> None:

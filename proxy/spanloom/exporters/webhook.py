@@ -69,7 +69,7 @@ class Webhook(HttpExporter):
         reply = await self.client.request(
             "POST", self.options.endpoint, body, {"Content-Type": "application/json"}
         )
-        reply.check(retry_server_errors=True)
+        reply.check()
 
 
 def _facts(tenant: str, alert: Alert) -> dict[str, Any]:
