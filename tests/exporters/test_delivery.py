@@ -1,11 +1,14 @@
 import asyncio
 import json
 import threading
+import time
 
 import pytest
 
 from spanloom.errors import Unavailable
 from spanloom.store import log
+from spanloom.store.options import RetentionOptions
+from spanloom.upkeep import log_retention
 from tests.support.drawing import tool, turn
 from tests.support.proxy import free_port
 from tests.support.recordings import check_trees
@@ -200,3 +203,42 @@ async def test_among_replicas_a_cursor_goes_once_no_config_lists_it(exporting, s
         assert new.backlog("otlp_http") == 1
         await new.until(lambda: new.runtime.counters.drops() == {"exporter_removed": 1})
         assert list(new.runtime.db.read_now(log.backlogs)) == ["debug"]
+
+
+@pytest.mark.both_databases
+@pytest.mark.parametrize("name", ["otlp_http", "otlp_http/renamed"])
+async def test_a_backlog_waits_for_its_exporter_and_goes_to_no_other(exporting, sink, monkeypatch, name):
+    monkeypatch.setattr("spanloom.exporters.cursors.GRACE", 0.5)
+    sink.answer = lambda *_: (503, {}, b"")
+    async with exporting({"otlp_http": {"endpoint": sink.url}}) as outlet:
+        outlet.append(*one("owed"))
+    async with exporting({"otlp_http/other": {"endpoint": sink.url + "/other"}}) as outlet:
+        await outlet.until(lambda: "otlp_http" not in outlet.runtime.db.read_now(log.backlogs))
+        assert outlet.backlog("otlp_http/other") == 0
+        outlet.append(*one("meanwhile"))
+    async with exporting({name: {"endpoint": sink.url}}) as outlet:
+        outlet.append(*one("later"))
+        assert outlet.backlog(name) == 2
+        await sweep_log(outlet.runtime.db)
+        sink.answer = None
+        await outlet.drained()
+    assert names(sink) == ["owed", "later"]
+
+
+async def sweep_log(db):
+    async for _ in log_retention.steps(db, RetentionOptions(), time.time_ns(), 1000, disk_full=True):
+        pass
+
+
+def test_renaming_the_exporter_and_its_pipeline_loses_nothing(start_proxy, sink):
+    sink.answer = lambda *_: (503, {}, b"")
+    proxy = start_proxy({"exporters": {"otlp_http": {"endpoint": sink.url}}})
+    proxy.send(one("owed")[0])
+    proxy.stop()
+    pipelines = proxy.settings["service"]["pipelines"]
+    pipelines["traces/main"] = pipelines.pop("traces") | {"exporters": ["otlp_http/new"]}
+    proxy.settings["exporters"] = {"otlp_http/new": {"endpoint": sink.url}}
+    sink.answer = None
+    proxy.start()
+    sink.wait_for("owed")
+    assert proxy.api("/api/health")["drops"] == {}

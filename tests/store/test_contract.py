@@ -108,7 +108,7 @@ async def test_writes_run_in_the_order_asked(db):
 
 def test_an_id_is_never_used_twice_and_a_cursor_never_moves_back(db):
     def work(tx):
-        log.register(tx, [("x", "s")])
+        log.register(tx, {("x", "s"): ""})
         log.append(tx, [log.Entry("s", "t", "otlp", 1, b"")] * 3, 0)
         for place in 3, 2:
             log.advance(tx, "x", "s", place)

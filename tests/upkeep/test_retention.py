@@ -123,7 +123,7 @@ def logged(loom):
     """Ten entries of 10 KB, a second apart, of which the slower of two exporters has had six."""
 
     def fill(tx):
-        log.register(tx, [("fast", "traces"), ("slow", "traces")])
+        log.register(tx, {("fast", "traces"): "", ("slow", "traces"): ""})
         for number in range(10):
             entry = log.Entry("traces", "default", "otlp", number, bytes(10_000))
             log.append(tx, [entry], loom.proxy.now - (10 - number) * SECOND)

@@ -1,4 +1,4 @@
-"""Keeps a cursor for each lane that a config lists, and gives up the others with their backlog.
+"""Keeps a cursor for each lane that a config lists, and puts the backlog of the others by.
 
 Replicas' configs differ during a rolling change, so there a cursor goes only when none has listed it for
 a while.
@@ -6,7 +6,7 @@ a while.
 
 import asyncio
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping
 from functools import partial
 
 from spanloom.errors import Unavailable
@@ -18,13 +18,15 @@ from spanloom.upkeep.removed_exporters import write_off
 GRACE = 120.0  # seconds
 
 
-async def register(db: Database, wanted: Sequence[tuple[str, str]], grace: float | None = None) -> list[Row]:
+async def register(
+    db: Database, wanted: Mapping[tuple[str, str], str], grace: float | None = None
+) -> list[Row]:
     now = db.now()
     unlisted_since = (now - int(grace * 1e9) if grace else -1) if db.shared else None
     return await db.write(partial(log.register, wanted=wanted, now=now, unlisted_since=unlisted_since))
 
 
-async def keep_registered(runtime: Runtime, wanted: Sequence[tuple[str, str]]) -> None:
+async def keep_registered(runtime: Runtime, wanted: Mapping[tuple[str, str], str]) -> None:
     since = last = time.monotonic()
     while runtime.db.shared:
         await asyncio.sleep(GRACE / 12)

@@ -71,7 +71,7 @@ async def deliver(runtime: Runtime) -> AsyncIterator[None]:
                 ahead = None
                 for stream, export in group:
                     lanes.append(ahead := Lane(exporter, stream, export, runtime.bell, ahead))
-        wanted = [lane.cursor for lane in lanes]
+        wanted = {lane.cursor: lane.destination for lane in lanes}
         await cursors.register(runtime.db, wanted)
         running = {
             lane: asyncio.create_task(_supervise(runtime, lane.exporter, lane.run, lane)) for lane in lanes

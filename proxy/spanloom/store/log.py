@@ -10,16 +10,22 @@
 
 import asyncio
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Literal
 
 import msgspec
 
+from spanloom.store import arrears
 from spanloom.store.database import Database, Row, Transaction
 from spanloom_processors.records import Record
 
 ALERTS = "#alerts"
 ACTIVITY = "#activity"
+OWED = (
+    f"SELECT consumer, stream, position, {2**62} AS last_id FROM cursors "
+    f"UNION ALL SELECT c.consumer, a.stream, a.position, a.last_id FROM {arrears.CLAIMED}"
+)
+"""The stretches of the log that each consumer has still to deliver."""
 _POLL_SHARED = 0.2  # seconds between looks for what other replicas appended
 _POLL_ALONE = 2.0  # and for what a command did
 
@@ -87,21 +93,25 @@ def newest(tx: Transaction) -> dict[str, int]:
 
 
 def register(
-    tx: Transaction, wanted: Sequence[tuple[str, str]], now: int = 0, unlisted_since: int | None = None
+    tx: Transaction, wanted: Mapping[tuple[str, str], str], now: int = 0, unlisted_since: int | None = None
 ) -> list[Row]:
-    """Make the cursors, as (consumer, stream), exactly these. A new one starts at the log's end.
+    """Make the cursors, as (consumer, stream), exactly these, each with its destination.
 
-    Others are spared if they were listed after `unlisted_since`. Returns those that went, with their places.
+    A new one starts at the log's end. Others are spared if they were listed after `unlisted_since`. Returns
+    those that went, with their places; their backlogs become `arrears`.
     """
     tx.lock(["cursors"])
     limit = 2**62 if unlisted_since is None else unlisted_since
     stale = tx.query("SELECT consumer, stream, position FROM cursors WHERE listed <= ?", (limit,))
     gone = [cursor for cursor in stale if cursor[:2] not in wanted]
-    for cursor in gone:
-        tx.execute("DELETE FROM cursors WHERE consumer = ? AND stream = ?", cursor[:2])
     start = end(tx)
-    renew = "(consumer, stream) DO UPDATE SET listed = excluded.listed"
-    tx.insert("cursors", "consumer, stream, position, listed", [(*key, start, now) for key in wanted], renew)
+    for consumer, stream, _ in gone:
+        arrears.leave(tx, consumer, stream, start)
+        tx.execute("DELETE FROM cursors WHERE consumer = ? AND stream = ?", (consumer, stream))
+    arrears.prune(tx)
+    rows = [(*key, start, now, destination) for key, destination in wanted.items()]
+    renew = "(consumer, stream) DO UPDATE SET listed = excluded.listed, destination = excluded.destination"
+    tx.insert("cursors", "consumer, stream, position, listed, destination", rows, renew)
     return gone
 
 
@@ -122,8 +132,7 @@ def backlogs(tx: Transaction) -> dict[str, Backlog]:
     """What each consumer has still to deliver."""
     rows = tx.query(
         "SELECT consumer, CAST(COALESCE(SUM(items), 0) AS BIGINT), CAST(COALESCE(SUM(size), 0) AS BIGINT), "
-        "MIN(time) FROM cursors LEFT JOIN log ON log.stream = cursors.stream AND id > position "
-        "GROUP BY consumer"
+        f"MIN(time) FROM ({OWED}) a LEFT JOIN log ON {arrears.ENTRIES} GROUP BY consumer"
     )
     return {consumer: Backlog(*figures) for consumer, *figures in rows}
 

@@ -7,6 +7,7 @@ from functools import partial
 
 from spanloom.errors import Unavailable
 from spanloom.runtime import Runtime
+from spanloom.store import arrears
 from spanloom.store.database import Row, Transaction
 
 _log = logging.getLogger(__name__)
@@ -24,19 +25,22 @@ async def write_off(runtime: Runtime, earlier_cursors: list[Row]) -> None:
         runtime.counters.drop("exporter_removed", items)
         _log.warning(
             "the exporter `%s` has left the config or a pipeline, with %d items undelivered. Until retention "
-            "takes them, `spanloom resend` can send them to any exporter of that pipeline",
+            "takes them, they are sent if it comes back, and `spanloom resend` can send them elsewhere",
             exporter,
             items,
         )
 
 
 def _undelivered(tx: Transaction, earlier: list[Row]) -> Counter[str]:
-    kept = {cursor[:2] for cursor in cursors(tx)}
+    claimed = set(tx.query(f"SELECT a.consumer, a.stream FROM {arrears.CLAIMED}"))
     lost: Counter[str] = Counter()
-    for exporter, stream, position in earlier:
-        if (exporter, stream) not in kept:
-            sql = "SELECT COALESCE(SUM(items), 0) FROM log WHERE stream = ? AND id > ?"
-            lost[exporter] += int(tx.query(sql, (stream, position))[0][0])
+    sql = (
+        f"SELECT COALESCE(SUM(items), 0) FROM arrears a JOIN log ON {arrears.ENTRIES} "
+        "WHERE a.consumer = ? AND a.stream = ? AND a.position >= ?"
+    )
+    for cursor in earlier:
+        if cursor[:2] not in claimed:
+            lost[cursor[0]] += int(tx.query(sql, cursor)[0][0])
     return +lost
 
 

@@ -63,7 +63,18 @@ CREATE TABLE cursors (
     stream TEXT NOT NULL,
     position BIGINT NOT NULL,
     listed BIGINT NOT NULL DEFAULT 0, -- when a running proxy's config last had it
+    destination TEXT NOT NULL DEFAULT '', -- a digest of where it delivers, which outlives a change of name
     PRIMARY KEY (consumer, stream)
+);
+
+-- What a cursor had still to deliver when it left the config: the entries after `position`, up to `last_id`.
+CREATE TABLE arrears (
+    consumer TEXT NOT NULL,
+    stream TEXT NOT NULL,
+    destination TEXT NOT NULL,
+    position BIGINT NOT NULL,
+    last_id BIGINT NOT NULL,
+    PRIMARY KEY (consumer, stream, last_id)
 );
 
 -- Work that only one replica may do at a time.
