@@ -249,3 +249,14 @@ def test_unlinked_subagents_each_take_one_call_that_can_have_launched_them(loom)
     claude(loom, "SubagentStart", 20, "p3", agent_id="skill", agent_type="skill")
     told = sorted((run.name, run.call_id, run.turn_number) for run in loom.finish().agents)
     assert told == [("Explore", "Explore", 2), ("Plan", "Plan", 2), ("skill", "", 3)]
+
+
+def test_a_long_call_widens_its_turn_but_does_not_renumber_it(loom):
+    loom.tell("llm.call", -100, turn__id="second")
+    for seconds, name in enumerate(["first", "second"]):
+        loom.tell("turn.start", seconds, turn__id=name)
+    loom.tell("tool.end", 0.5, turn__id="first", tool__duration_ms=2500)
+    assert sorted((turn.turn_number, turn.start) for turn in loom.finish().turns) == [
+        (1, at(-2)),
+        (2, at(-100)),
+    ]

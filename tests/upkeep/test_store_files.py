@@ -106,8 +106,9 @@ def test_damage_that_a_write_meets_stops_all_writes(originals, tmp_path):
     with closing(sqlite3.connect(store / FILE_NAME)) as plain:
         [(page,)] = plain.execute("SELECT rootpage FROM sqlite_master WHERE name = 'log'")
     with (store / FILE_NAME).open("r+b") as file:
-        file.seek((page - 1) * 4096)
-        file.write(b"\xff" * 4096)
+        page_size = int.from_bytes(file.read(18)[16:])
+        file.seek((page - 1) * page_size)
+        file.write(b"\xff" * page_size)
     before = files(store)
     with closing(Sqlite(store, serving=True)) as db:
         for write in (

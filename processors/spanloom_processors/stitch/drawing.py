@@ -107,7 +107,7 @@ def turn_record(book: Book, turn: OpenTurn) -> Turn:
     fix_number(book, turn, turn.start)
     prompt: TurnStarted | None = book.items.get(PROMPT + turn.key)
     origin = _origin(book, prompt.origin) if prompt else book.head.origin
-    start = min(turn.start, prompt.time) if prompt else turn.start
+    start = min(turn.start, turn.first or turn.start)
     record = Turn(
         book.session, turn.key, origin, origin.agent or "agent", start, max(start, turn.last), turn.trace_id,
         root_of(turn), b"", turn.key, turn.number, observed=turn.observed is not None,

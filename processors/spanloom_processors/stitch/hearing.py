@@ -205,8 +205,10 @@ def _hear_prompt(book: Book, event: TurnStarted) -> None:
     earlier: TurnStarted | None = book.items.get(PROMPT + turn.key)
     if earlier is None or precedence(event) < precedence(earlier):
         book.put(PROMPT + turn.key, event)
-    if not event.tentative:
+    turn.prompted = min(event.time, turn.prompted or event.time)
+    if turn.start or not event.tentative:
         begin(book, turn, event.time)
+    if not event.tentative:
         turn.last = max(turn.last, event.time)
         turn.last_start = max(turn.last_start, event.time)
         book.head.last_start = max(book.head.last_start, event.time)

@@ -27,7 +27,8 @@ def turn_under(book: Book, key: str) -> OpenTurn:
 
 def begin(book: Book, turn: OpenTurn, time: int) -> None:
     """Note that the turn was under way at `time`, which makes it real."""
-    if turn.exported or 0 < turn.start <= time:
+    time = turn.prompted or min(time, turn.start or time)
+    if turn.exported or turn.start == time:
         return
     first = not turn.start
     book.leave_order(turn)

@@ -91,6 +91,8 @@ class Sweep:
     def _emit(self, work: OpenCall | OpenLlm, call: ToolCall | LlmCall, turn: OpenTurn) -> None:
         if call.start > turn.last_work[0] and work.parts[0].rank == HOOK and not work.agent:
             turn.last_work = (call.start, call.end)
+        if not 0 < turn.first <= call.start:
+            turn.first = call.start
         if call.end > turn.last:
             turn.last = call.end
         if not turn.live:

@@ -77,7 +77,9 @@ class OpenTurn(Struct, array_like=True, gc=False, tag="u", eq=False):
 
     key: str
     trace_id: bytes
-    start: int = 0  # 0 until it is real: only a prompt or some work makes it so
+    start: int = 0  # its prompt's time, else its earliest work's; 0 until one of them makes it real
+    prompted: int = 0
+    first: int = 0  # the earliest start of a call in it, which a reported duration may put before `start`
     last: int = 0
     last_start: int = 0
     born: int = 0

@@ -34,7 +34,7 @@ _CHUNKS = (256, 32, 4, 1)
 _BUSY = {sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED}
 _DISK = {sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY}
 _DAMAGE = {sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB}
-_PAGE = 4096
+_PAGE = 8192
 _SMALL_WAL = 2**20
 _SPARE = 32_768  # free pages kept for new data. Each page that is given back costs a search of them all.
 # Milliseconds to wait for another process's lock. A proxy waits on its event loop.
