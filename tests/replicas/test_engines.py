@@ -10,7 +10,7 @@ from spanloom.errors import Unavailable
 from spanloom.store import log
 from spanloom.store.postgres.link import Link
 from spanloom_processors.processor import State
-from spanloom_processors.stitch.state import Book
+from spanloom_processors.stitch.book import Book
 from tests.support import recordings
 from tests.support.loom import Loom, event
 from tests.support.spans import SECOND, traces

@@ -9,6 +9,7 @@
 4. What is sealed is never told again. The engine recalls tombstones for the keys that `wanted` names.
 5. Events are never changed: after a failed commit they may be run again.
 
-`hearing` takes events in, `pairing` and `strays` join those without call ids, `placing` finds a unit's turn,
-`merging` settles what the sources disagree on, `sealing` runs the deadlines and `drawing` builds records.
+`hearing` hands each event to `calls`, `turns` or `subagents`; `pairing` and `strays` join those without
+call ids. `placing` finds a unit's turn, `merging` settles what the sources disagree on, `sealing` runs the
+deadlines and `drawing` builds records. `state` has what is stored, and `book` the indexes over it.
 """

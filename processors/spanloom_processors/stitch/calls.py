@@ -6,9 +6,10 @@ from spanloom_processors import ids
 from spanloom_processors.events import GUESS, LOG, Event, Fate, LlmEvent, ToolEvent
 from spanloom_processors.processor import Evidence
 from spanloom_processors.records import Activity
+from spanloom_processors.stitch.book import Book
 from spanloom_processors.stitch.merging import add_llm_part, add_tool_part
 from spanloom_processors.stitch.placing import likely_number, place
-from spanloom_processors.stitch.state import REPEAT, Book, Open, OpenCall, OpenLlm, OpenTurn
+from spanloom_processors.stitch.state import REPEAT, Open, OpenCall, OpenLlm, OpenTurn
 from spanloom_processors.stitch.subagents import note_agent
 
 

@@ -5,10 +5,11 @@ from typing import TypeVar
 from spanloom_processors import ids
 from spanloom_processors.events import HOOK, Event, Origin, TurnStarted
 from spanloom_processors.records import AgentRun, LlmCall, Opened, Session, ToolCall, Turn
+from spanloom_processors.stitch.book import Book
 from spanloom_processors.stitch.merging import merge_llm, merge_tool
 from spanloom_processors.stitch.origins import with_labels
 from spanloom_processors.stitch.placing import fix_number, home_of, launcher_of, place, root_of
-from spanloom_processors.stitch.state import PROMPT, Book, Launcher, OpenAgent, OpenCall, OpenLlm, OpenTurn
+from spanloom_processors.stitch.state import PROMPT, Launcher, OpenAgent, OpenCall, OpenLlm, OpenTurn
 
 Call = TypeVar("Call", ToolCall, LlmCall)
 
@@ -107,7 +108,7 @@ def turn_record(book: Book, turn: OpenTurn) -> Turn:
     fix_number(book, turn, turn.start)
     prompt: TurnStarted | None = book.items.get(PROMPT + turn.key)
     origin = _origin(book, prompt.origin) if prompt else book.head.origin
-    start = min(turn.start, turn.first or turn.start)
+    start = turn.start if turn.observed else min(turn.start, turn.first or turn.start)
     record = Turn(
         book.session, turn.key, origin, origin.agent or "agent", start, max(start, turn.last), turn.trace_id,
         root_of(turn), b"", turn.key, turn.number, observed=turn.observed is not None,

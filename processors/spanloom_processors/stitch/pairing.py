@@ -7,9 +7,10 @@ its time, so the outcome is that of an arrival in order.
 
 from spanloom_processors import ids
 from spanloom_processors.events import HOOK, ToolEvent
+from spanloom_processors.stitch.book import Book
 from spanloom_processors.stitch.calls import join, new_call, start_settling, tell_tool
 from spanloom_processors.stitch.merging import precedence
-from spanloom_processors.stitch.state import REPEAT, Book, OpenCall, reach
+from spanloom_processors.stitch.state import REPEAT, OpenCall, reach
 
 
 def pair(book: Book, arrived: list[ToolEvent]) -> None:

@@ -5,7 +5,8 @@ from bisect import bisect_left
 from spanloom_processors import ids
 from spanloom_processors.events import HOOK, Fate, Ids, TurnEnded
 from spanloom_processors.records import Activity
-from spanloom_processors.stitch.state import SKEW, Book, Launcher, OpenAgent, OpenCall, OpenLlm, OpenTurn
+from spanloom_processors.stitch.book import Book
+from spanloom_processors.stitch.state import SKEW, Launcher, OpenAgent, OpenCall, OpenLlm, OpenTurn
 
 GUESSED = ids.TURN + ids.UNNAMED
 _FATES: dict[str | None, Fate] = {"failed": "failed", "interrupted": "unfinished"}

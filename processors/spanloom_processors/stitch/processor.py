@@ -6,9 +6,11 @@ from spanloom_processors.events import Event
 from spanloom_processors.processor import Processor, Recalled, State, Tick
 from spanloom_processors.records import Sealed
 from spanloom_processors.stitch import drawing
+from spanloom_processors.stitch.book import Book
 from spanloom_processors.stitch.hearing import hear, wanted
+from spanloom_processors.stitch.options import Rules, StitchOptions
 from spanloom_processors.stitch.sealing import Sweep
-from spanloom_processors.stitch.state import Book, Head, Item, OpenCall, OpenLlm, Rules, StitchOptions
+from spanloom_processors.stitch.state import Head, Item, OpenCall, OpenLlm
 
 
 class Stitch(Processor[Item]):

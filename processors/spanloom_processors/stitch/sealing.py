@@ -8,12 +8,11 @@ from spanloom_processors import ids
 from spanloom_processors.events import HOOK, AgentEvent
 from spanloom_processors.records import Dropped, LlmCall, ToolCall
 from spanloom_processors.stitch import drawing
-from spanloom_processors.stitch.hearing import end_turn, turn_ended_by
+from spanloom_processors.stitch.book import Book
 from spanloom_processors.stitch.placing import handle_of, home_of, launcher_of, place
 from spanloom_processors.stitch.state import (
     HEAD,
     PROMPT,
-    Book,
     Launcher,
     LooseEnd,
     OpenAgent,
@@ -23,6 +22,7 @@ from spanloom_processors.stitch.state import (
 )
 from spanloom_processors.stitch.strays import stands_alone, with_its_start
 from spanloom_processors.stitch.subagents import drop_launcher, end_unnamed, keep_launcher
+from spanloom_processors.stitch.turns import end_turn, turn_ended_by
 
 _TURNS_KEPT = 32  # sealed turns that late work without a turn id can still find
 

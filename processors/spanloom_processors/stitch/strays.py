@@ -5,9 +5,10 @@ from msgspec.structs import replace
 from spanloom_processors import ids
 from spanloom_processors.events import HOOK
 from spanloom_processors.records import Absorbed, Dropped
+from spanloom_processors.stitch.book import Book
 from spanloom_processors.stitch.calls import join
 from spanloom_processors.stitch.merging import add_tool_part
-from spanloom_processors.stitch.state import REPEAT, Book, OpenCall
+from spanloom_processors.stitch.state import REPEAT, OpenCall
 
 _ABANDONED_KEPT = 64
 

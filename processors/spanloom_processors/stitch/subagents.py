@@ -5,8 +5,9 @@ from msgspec.structs import replace
 from spanloom_processors import ids
 from spanloom_processors.events import AgentEvent, Event, Fate
 from spanloom_processors.records import Absorbed, Activity
+from spanloom_processors.stitch.book import Book
 from spanloom_processors.stitch.placing import home_of, latest_before, likely_number, turn_under
-from spanloom_processors.stitch.state import LAUNCHER, REPEAT, Book, Launcher, OpenAgent
+from spanloom_processors.stitch.state import LAUNCHER, REPEAT, Launcher, OpenAgent
 
 
 def note_agent(book: Book, event: Event) -> OpenAgent:

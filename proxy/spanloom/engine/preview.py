@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from spanloom.engine.sessions import OpenSession, Sessions
 from spanloom.store.database import Transaction
 from spanloom_processors.records import Sealed
+from spanloom_processors.stitch.options import StitchOptions
 from spanloom_processors.stitch.processor import Stitch
-from spanloom_processors.stitch.state import StitchOptions
 
 _stitch = Stitch(StitchOptions())
 _reader = Sessions({"stitch": Stitch.item_type})

@@ -17,8 +17,8 @@ from spanloom.store.database import Database, Row, T, Transaction
 from spanloom.store.log import Entry
 from spanloom.upkeep import erasing
 from spanloom.upkeep.subject import Subject
+from spanloom_processors.stitch.options import StitchOptions
 from spanloom_processors.stitch.processor import Stitch
-from spanloom_processors.stitch.state import StitchOptions
 
 _SESSIONS = 200  # in one commit
 _ROWS = 2000
