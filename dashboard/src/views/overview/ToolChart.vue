@@ -17,7 +17,7 @@ const most = computed(() => props.tools.data?.items[0]?.counts.calls || 1);
     <QueryState v-slot="{ data }" :query="tools" empty="No tool has been called today.">
       <div class="scrolls" tabindex="0">
         <div
-          v-for="{ name, counts, failure_rate, p95 } in data.items.slice(0, 50)"
+          v-for="{ name, counts, failure_rate, mean } in data.items.slice(0, 50)"
           :key="name"
           class="row tool"
         >
@@ -30,7 +30,7 @@ const most = computed(() => props.tools.data?.items[0]?.counts.calls || 1);
               <span class="wide-only">({{ percent(failure_rate ?? 0) }})</span>
             </template>
           </span>
-          <span class="number small muted wide-only">{{ p95 === null ? "" : `p95 ${duration(p95)}` }}</span>
+          <span class="number small muted wide-only">{{ mean === null ? "" : `avg ${duration(mean)}` }}</span>
         </div>
       </div>
     </QueryState>
