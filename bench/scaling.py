@@ -1,6 +1,7 @@
 """CPU for each event at ten times the usual size, against the usual size."""
 
 import tempfile
+from pathlib import Path
 
 from bench import history_data, load, workloads
 from bench.report import Row, show
@@ -18,7 +19,7 @@ def rate(changes=None, count=EVENTS, **shape):
 
 def with_history(calls):
     with tempfile.TemporaryDirectory() as folder:
-        history_data.fill(folder, calls, per_session=100)
+        history_data.fill(Path(folder), calls, per_session=100)
         return rate({"service": {"storage": {"path": folder}}})
 
 

@@ -10,6 +10,7 @@ from tests.support import recordings
 from tests.support.proxy import Proxy
 from tests.support.sink import Sink
 from tests.support.spans import lifecycle, traces
+from tests.support.stored import stored_bytes
 from tests.support.tables import select, wait_for_rows
 from tests.support.waiting import until
 
@@ -96,7 +97,7 @@ def test_only_error_text_gets_past_the_default_policy(imported):
     proxy, spans = imported
     kept = json.dumps([span.attributes for span in spans]).encode()
     assert b"ERR_CANARY" in kept
-    kept += b"".join(path.read_bytes() for path in proxy.store.iterdir() if path.is_file())
+    kept += stored_bytes(proxy.store)
     assert kept.count(b"_CANARY") == kept.count(b"ERR_CANARY")
 
 

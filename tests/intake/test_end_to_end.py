@@ -11,6 +11,7 @@ from tests.intake.bad_spans import hopeless, repairable
 from tests.intake.rig import KEEP, log, metric, pairs, request, span
 from tests.support import recordings
 from tests.support.spans import hook, lifecycle, traces
+from tests.support.stored import stored_bytes
 from tests.support.waiting import until
 
 
@@ -35,7 +36,7 @@ def everything(proxy, sink):
     answers = [sessions, *(proxy.api(f"/api/sessions/{row['session_id']}") for row in sessions["items"])]
     told = (json.dumps(answers) + proxy.metrics()).encode()
     proxy.kill()
-    stored = [path.read_bytes() for path in proxy.store.rglob("*") if path.is_file()]
+    stored = [stored_bytes(proxy.store)]
     return b"\n".join([*(body for _, _, body in sink.requests), *stored, told, proxy.log.encode()])
 
 

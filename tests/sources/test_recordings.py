@@ -2,12 +2,12 @@
 
 import random
 import re
-from pathlib import Path
 
 import pytest
 
 from tests.support import recordings
 from tests.support.recordings import outline
+from tests.support.stored import stored_bytes
 
 WITH_HOOKS = [name for name in recordings.CLAUDE if recordings.lines(name, "hooks.jsonl")]
 
@@ -132,7 +132,7 @@ def test_no_content_is_stored_by_default(start_proxy, sink):
         for _, kind, body in recordings.requests(name):
             proxy.send(body, kind)
     sink.wait_for("session summary", 25)
-    stored = b"".join(path.read_bytes() for path in Path(proxy.folder).rglob("*") if path.is_file())
+    stored = stored_bytes(proxy.store) + proxy.log.encode()
     exported = b"".join(body for _, _, body in sink.requests)
     assert sink.bodies("/v1/metrics")
     assert set(re.findall(rb"(ERR|[A-Z]{0,3})_CANARY", stored + exported)) == {b"ERR"}

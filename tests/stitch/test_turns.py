@@ -260,3 +260,14 @@ def test_a_long_call_widens_its_turn_but_does_not_renumber_it(loom):
         (1, at(-2)),
         (2, at(-100)),
     ]
+
+
+def test_an_import_waits_less_unless_its_session_is_live(loom):
+    loom.tell("turn.start", 0, "live")
+    for session in ("past", "live"):
+        loom.send(
+            event("tool.end", 1, session, tool__call_id=session), resource={"spanloom.import": "claude-code"}
+        )
+    loom.wait(2)
+    assert [call.session for call in loom.tools] == ["past"]
+    assert [call.session for call in loom.finish().tools] == ["past", "live"]

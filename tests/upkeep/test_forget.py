@@ -9,6 +9,7 @@ from tests.support.loom import event
 from tests.support.proxy import Proxy, free_port
 from tests.support.sink import Sink
 from tests.support.spans import span, traces
+from tests.support.stored import stored_bytes
 from tests.support.waiting import until
 from tests.upkeep.support import files, rows_by_session, spanloom, work
 
@@ -61,7 +62,7 @@ def test_the_bytes_leave_the_files_and_the_rest_is_delivered(tmp_path, asked, ru
         assert (result.returncode, result.stderr) == (0, "")
         assert result.stdout.startswith("Erased 1 session,")
         assert "never will" in result.stdout and "Phoenix" in result.stdout
-        assert b"alice" not in b"".join(files(proxy.store).values())
+        assert b"alice" not in stored_bytes(proxy.store)
 
         if running:  # it must not write back what it had in memory
             proxy.send(traces([event("turn.start", 60, "alice-session")]))

@@ -113,6 +113,11 @@ class Book:
         elif isinstance(item, Launcher):
             self.launchers[item.key] = item
 
+    @property
+    def settle(self) -> int:
+        only_imported = self.head.imported and self.now >= self.head.heard_live + self.rules.settle
+        return self.rules.import_settle if only_imported else self.rules.settle
+
     def put(self, key: str, item: Item) -> None:
         self.items[key] = item
         self.changed.add(key)

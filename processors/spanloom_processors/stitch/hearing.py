@@ -90,7 +90,9 @@ def hear(book: Book, events: list[Event]) -> None:
         pair(book, unnamed)
     head.imported = events[-1].imported
     head.heard = book.now
-    due = book.now + (book.rules.marker_delay if book.rules.markers else book.rules.settle)
+    if not (head.imported and events[0].imported):
+        head.heard_live = book.now
+    due = book.now + (book.rules.marker_delay if book.rules.markers else book.settle)
     if head.due is None or due < head.due:
         head.due = due
     book.changed.add(HEAD)

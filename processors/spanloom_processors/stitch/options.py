@@ -30,5 +30,7 @@ class Rules:
         self.settle = options.settle.ns
         self.session_idle = options.session_idle.ns
         self.turn_idle = min(options.turn_idle.ns, self.session_idle)
+        # An import comes in order from one source, and so fast that a longer wait would only fill memory.
+        self.import_settle = min(self.settle, 2 * 10**9)
         self.markers = False  # some shape draws starts
         self.marker_delay = min(self.settle, 500_000_000)  # lets a start that was overtaken catch up

@@ -33,6 +33,7 @@ class Sweep:
     def __init__(self, book: Book) -> None:
         self.book = book
         self.rules = book.rules
+        self.settle = book.settle
         self.next: int | None = None
         self.running: defaultdict[str, list[OpenCall]] = defaultdict(list)  # by their parent's key
 
@@ -46,14 +47,14 @@ class Sweep:
             self._announce()
         busy = self._sweep_agents() if book.agents else set()
         for turn in list(book.live.values()):
-            if turn.key in book.live and self._reached(turn.heard + self.rules.settle):
+            if turn.key in book.live and self._reached(turn.heard + self.settle):
                 self._sweep_turn(turn, turn.key in busy)
         if len(book.out) > emitted:
             book.head.has_sealed = True
         if not (book.queue or book.live or book.agents):
             self._sweep_session()
         elif self.next is None:  # stirred by a later step of this pass
-            self.next = book.now + self.rules.settle
+            self.next = book.now + self.settle
         book.head.due = self.next
         book.changed.add(HEAD)
 
@@ -69,7 +70,7 @@ class Sweep:
 
     def _seal_settled(self) -> None:
         book = self.book
-        while book.queue and self._reached(book.queue[0][0] + self.rules.settle):
+        while book.queue and self._reached(book.queue[0][0] + self.settle):
             since, key = heappop(book.queue)
             item = book.items.get(key)
             if item is None or item.since != since:
@@ -129,7 +130,7 @@ class Sweep:
             book.out.append(drawing.session_marker(book))
         for turn in list(book.live.values()):
             unseen = turn.start and not (turn.announced or turn.exported or turn.observed)
-            if unseen and self._reached(turn.born + (rules.settle if turn.guessed else rules.marker_delay)):
+            if unseen and self._reached(turn.born + (self.settle if turn.guessed else rules.marker_delay)):
                 book.out.append(drawing.marker(drawing.turn_record(book, turn)))
                 turn.announced = True
                 book.changed.add(turn.key)
@@ -157,7 +158,7 @@ class Sweep:
         return busy
 
     def _agent_is_over(self, agent: OpenAgent, turn: OpenTurn) -> bool:
-        if not self._reached(agent.heard + self.rules.settle):
+        if not self._reached(agent.heard + self.settle):
             return False
         running = self.running[ids.AGENT + agent.id]
         began = max([agent.time, agent.last_start, *(call.time for call in running)])
@@ -165,7 +166,7 @@ class Sweep:
             return True
         end = turn.end
         if end and end.outcome == "interrupted" and end.time >= began and not agent.background:
-            return self._reached(turn.heard + self.rules.settle)
+            return self._reached(turn.heard + self.settle)
         return (agent.exported and not running) or self._idle(agent.heard, running)
 
     def _seal_agent(self, agent: OpenAgent) -> None:
@@ -233,7 +234,7 @@ class Sweep:
     def _sweep_session(self) -> None:
         book, head = self.book, self.book.head
         ended = head.ended >= max(head.last_start, 1)
-        if not self._reached(head.heard + (self.rules.settle if ended else self.rules.session_idle)):
+        if not self._reached(head.heard + (self.settle if ended else self.rules.session_idle)):
             return
         if head.unsummarized and head.start:
             record = drawing.session_record(book)

@@ -41,7 +41,8 @@ class Head(Struct, array_like=True, tag="h"):
     unsummarized: bool = True
     has_sealed: bool = False
     announced: bool = False
-    imported: bool = False
+    imported: bool = False  # its latest events were
+    heard_live: int = 0
     ours: bool = False  # some of it is not observed
     prompted: bool = False  # a source names its turns, so weaker hints of a turn are not needed
     hooked: bool = False  # hooks create its calls without ids, so logs only enrich them

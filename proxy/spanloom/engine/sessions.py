@@ -10,6 +10,7 @@ from typing import Any, TypedDict
 import msgspec
 
 from spanloom.store.database import Row, Transaction
+from spanloom.store.packing import pack, unpack
 from spanloom_processors.processor import State
 
 Key = tuple[str, str]  # tenant and session id
@@ -93,7 +94,8 @@ class Sessions:
             [(session.number, session.version) for session in sessions],
         )
         changes: dict[int, dict[str, dict[str, Any]]] = {}  # merged, so that each item is indexed once
-        for number, version, whole, data in sorted(rows):
+        for number, version, whole, packed in sorted(rows):
+            data = unpack(packed)
             session, parts = by_number[number], self._decode(data)
             session.version = version
             if whole:
@@ -134,7 +136,7 @@ class Sessions:
             else:
                 session.change_bytes += len(data)
             session.version += 1
-            rows.append((session.number, session.version, int(whole), data))
+            rows.append((session.number, session.version, int(whole), pack(data)))
             if due != session.due:
                 session.due = due
                 deadlines.append((session.number, due or 0))

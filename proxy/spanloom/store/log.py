@@ -17,6 +17,7 @@ import msgspec
 
 from spanloom.store import arrears
 from spanloom.store.database import Database, Row, Transaction
+from spanloom.store.packing import pack, unpack
 from spanloom_processors.records import Record
 
 ALERTS = "#alerts"
@@ -57,7 +58,7 @@ def append(tx: Transaction, entries: Sequence[Entry], now: int) -> None:
     """Call this last: the lock makes ids commit in order, or a reader would skip one that commits late."""
     if entries:
         tx.lock(["log"])
-        rows = [(e.stream, e.tenant, e.kind, now, e.items, len(e.payload), e.payload) for e in entries]
+        rows = [(e.stream, e.tenant, e.kind, now, e.items, len(e.payload), pack(e.payload)) for e in entries]
         tx.insert("log", "stream, tenant, kind, time, items, size, payload", rows)
 
 
@@ -77,7 +78,7 @@ def read(tx: Transaction, stream: str, after: int, max_bytes: int, max_entries: 
         "WHERE stream = ? AND id > ? AND id <= ? ORDER BY id",
         (stream, after, last),
     )
-    return [Entry(*row) for row in rows]
+    return [Entry(*row[:4], unpack(row[4]), *row[5:]) for row in rows]
 
 
 def end(tx: Transaction) -> int:

@@ -15,6 +15,7 @@ from spanloom.history.sql import numbers
 from spanloom.store import log
 from spanloom.store.database import Database, Row, T, Transaction
 from spanloom.store.log import Entry
+from spanloom.store.packing import pack
 from spanloom.upkeep import erasing
 from spanloom.upkeep.subject import Subject
 from spanloom_processors.stitch.options import StitchOptions
@@ -110,7 +111,7 @@ def _rewrite(tx: Transaction, changes: list[tuple[Entry, int, bytes]], done: For
     [(delivered,)] = tx.query(f"SELECT MIN(position) FROM ({log.OWED}) a WHERE stream = ?", (stream,))
     for entry, items, payload in changes:
         if items or stream == log.ACTIVITY:  # a live-feed reader resumes from an entry's id
-            values = (items, len(payload), payload, entry.id)
+            values = (items, len(payload), pack(payload), entry.id)
             tx.execute("UPDATE log SET items = ?, size = ?, payload = ? WHERE id = ?", values)
         else:
             tx.execute("DELETE FROM log WHERE id = ?", (entry.id,))

@@ -25,7 +25,7 @@ CREATE TABLE session_state (
     session_no BIGINT NOT NULL,
     version BIGINT NOT NULL,
     whole INTEGER NOT NULL,
-    data {blob} NOT NULL,
+    data {blob} NOT NULL, -- packed: see packing.py
     PRIMARY KEY (session_no, version)
 );
 
@@ -53,8 +53,8 @@ CREATE TABLE log (
     kind TEXT NOT NULL,
     time BIGINT NOT NULL, -- when it was committed, on the proxy's clock
     items BIGINT NOT NULL,
-    size BIGINT NOT NULL,
-    payload {blob} NOT NULL
+    size BIGINT NOT NULL, -- before packing
+    payload {blob} NOT NULL -- packed
 );
 CREATE INDEX log_stream ON log (stream, id, time, items, size);
 
