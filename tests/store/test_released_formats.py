@@ -17,7 +17,7 @@ from tests.support.loom import Loom
 
 SAMPLES = Path(__file__).parent / "formats"
 CLOSED, OPEN = "claude-code/loop", "claude-code/interactive_background"
-HALF = 22  # requests of the open one, which stops with a subagent's call running
+HALF = 22  # requests of the open one, which stops with its subagent still at work
 
 
 @pytest.mark.parametrize("version", range(1, migrations.VERSION + 1))

@@ -74,11 +74,14 @@ def read(tx: Transaction, stream: str, after: int, max_bytes: int, max_entries: 
     if last == after:
         return []
     rows = tx.query(
-        "SELECT stream, tenant, kind, items, payload, id, time FROM log "
+        "SELECT tenant, kind, items, payload, id, time FROM log "
         "WHERE stream = ? AND id > ? AND id <= ? ORDER BY id",
         (stream, after, last),
     )
-    return [Entry(*row[:4], unpack(row[4]), *row[5:]) for row in rows]
+    return [
+        Entry(stream, tenant, kind, items, unpack(data), *stored)
+        for tenant, kind, items, data, *stored in rows
+    ]
 
 
 def end(tx: Transaction) -> int:
