@@ -28,7 +28,7 @@ def send_until_refused(proxy):
     """The ids of the spans that were acknowledged."""
     taken = set()
     for _ in range(2000):
-        batch = [span("work", {"note": "some words " * 100}) for _ in range(50)]
+        batch = [span("work", {"note": os.urandom(550).hex(" ", 4)[:1100]}) for _ in range(50)]
         status, headers, body = proxy.post(traces(batch))
         if status != 200:
             assert (status, int(headers["Retry-After"]) > 0) == (503, True)
@@ -117,7 +117,7 @@ def test_a_disk_that_the_backlog_filled_recovers_unaided(on_small_disk, sink):
 def test_on_a_disk_that_another_program_filled_cursors_move_and_retention_deletes(on_small_disk, sink):
     proxy, disk = on_small_disk
     for _ in range(5):
-        proxy.send(traces([span("early", {"note": "some words " * 100}) for _ in range(50)]))
+        proxy.send(traces([span("early", {"note": os.urandom(550).hex(" ", 4)[:1100]}) for _ in range(50)]))
     filler = fill(disk)
     send_until_refused(proxy)
     sink.answer = None
