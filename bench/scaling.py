@@ -1,5 +1,6 @@
 """CPU for each event at ten times the usual size, against the usual size."""
 
+import statistics
 import tempfile
 from pathlib import Path
 
@@ -15,6 +16,10 @@ def rate(changes=None, count=EVENTS, **shape):
     return load.rate(
         workloads.requests(workloads.lifecycle_spans(count, **shape)), count, changes, settle=SETTLE
     )
+
+
+def over_sessions(sessions):
+    return statistics.median(rate(sessions=sessions) for _ in range(3))
 
 
 def with_history(calls):
@@ -40,7 +45,7 @@ def run():
     sizes = {
         "calls in a turn: 19 and 199": (lambda calls: rate(calls=calls), 19, 199),
         "turns in a session: 10 and 100": (lambda turns: rate(sessions=100, turns=turns), 10, 100),
-        "open sessions: 500 and 5,000": (lambda sessions: rate(sessions=sessions), 500, 5_000),
+        "open sessions: 500 and 5,000": (over_sessions, 500, 5_000),
         "history: 100,000 and 1,000,000 calls": (with_history, 100_000, 1_000_000),
         "backlog: 100 MB and 1 GB": (behind, 100, 1_000),
     }

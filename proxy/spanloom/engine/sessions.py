@@ -15,7 +15,7 @@ from spanloom_processors.processor import State
 
 Key = tuple[str, str]  # tenant and session id
 CACHED = 20_000
-_SLACK = 8192  # bytes of changes that are never worth folding
+_SLACK = 24_000  # bytes of changes that are never worth folding
 
 _encode = msgspec.msgpack.Encoder().encode
 

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import logging
+import time
 import traceback
 from collections import deque
 from collections.abc import AsyncIterator, Callable
@@ -25,9 +26,11 @@ from spanloom_processors.events import Event
 from spanloom_processors.processor import Refused
 
 _log = logging.getLogger(__name__)
-_GROUP = 4096  # events in one commit, which bounds how long the loop is kept from all else
+_GROUP = 8192  # events in one commit, which bounds how long the loop is kept from all else
 _GATHER = 0.002  # seconds
+_BULKY = 256  # events
 _TICKED = 256  # sessions in one commit of the timers
+_LONGEST_PAUSE = 2.0  # seconds between ticks, well within a lease's term
 _RECOUNT = 5 * 10**9
 _STALL = 4 * 10**9
 _POSTPONE = 60 * 10**9
@@ -133,12 +136,20 @@ class Engine:
     async def _gather(self) -> None:
         """While several senders are at work, give them a moment to share a commit. A lone one never waits."""
         expected = max(self._group_sizes)
-        if len(self._queue) < expected:
+        if expected > 1 and self._queued() > _BULKY:
+            # Each session in a commit has a fixed cost, so it pays to wait for as long as more keep coming.
+            before = 0
+            while before < (before := self._queued()) < _GROUP:
+                await asyncio.sleep(_GATHER)
+        elif len(self._queue) < expected:
             self._expected, alarm = expected, asyncio.get_running_loop().call_later(_GATHER, self._wake.set)
             self._wake.clear()
             await self._wake.wait()
             alarm.cancel()
             self._expected = 0
+
+    def _queued(self) -> int:
+        return sum([len(request.events) for request in self._queue])
 
     async def write_queued(self) -> None:
         if not self._queue:
@@ -245,8 +256,9 @@ class Engine:
 
     async def _tick_forever(self) -> None:
         period = min(0.5, max(0.02, self._settle / 1e10)) if self._chain.pipeline else 0.5
+        pause = period
         while True:
-            await asyncio.sleep(period)
+            await asyncio.sleep(pause)
             try:
                 if self._failure and not self.gate.disk_full:
                     await self.gate.review()
@@ -256,7 +268,10 @@ class Engine:
                     async with self._turn:
                         await self._commit(Work())
                 elif self._chain.pipeline and await self._leases.holds("timers"):
+                    began = time.monotonic()
                     await self.tick()
+                    # Under load, fewer ticks seal more each, which costs less. Nothing is sealed early.
+                    pause = min(max(period, 3 * (time.monotonic() - began)), _LONGEST_PAUSE)
                 if self._clock() > self._counted + _RECOUNT:
                     self._counted = self._clock()
                     self._stepper.open_sessions = await self.open_sessions()
