@@ -21,7 +21,7 @@ logger = logging.getLogger(__name__)
 
 
 class PhoenixOptions(OtlpHttpOptions, frozen=True, kw_only=True):
-    window: Annotated[int, about("The most spans that are sent and not yet read back.", ge=2)] = 400
+    window: Annotated[int, about("The most spans that are sent and not yet read back.", ge=2)] = 1000
     max_tries: Annotated[int, about("Set a span aside once Phoenix has lost it this often.", ge=2)] = 3
     annotations: Annotated[bool, about("Show alerts as annotations on the turn and the session.")] = True
 
