@@ -171,7 +171,7 @@ class Sqlite(Database):
 
     def _connect(self) -> sqlite3.Connection:
         connection = sqlite3.connect(
-            self.path, self._patience / 1000, isolation_level=None, check_same_thread=False,
+            self.path, timeout=self._patience / 1000, isolation_level=None, check_same_thread=False,
             cached_statements=512,
         )  # fmt: skip
         self._open.callback(connection.close)
