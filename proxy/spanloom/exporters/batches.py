@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from spanloom.otlp.signals import SIGNALS
+from spanloom.otlp.signals import SIGNALS, count
 
 
 @dataclass
@@ -36,11 +36,6 @@ def span_ids(batch: Batch) -> list[tuple[bytes, bytes]]:
     return [(span.trace_id, span.span_id) for _, _, spans in walk(batch) for span in spans]
 
 
-def _points(metric: Any) -> int:
-    kind = metric.WhichOneof("data")
-    return len(getattr(metric, kind).data_points) if kind else 0
-
-
 def cut(batch: Batch, parts: int) -> list[Batch]:
     """About that many batches, of equally many items. A metric stays whole, with all its points."""
     signal = SIGNALS[batch.signal]
@@ -62,8 +57,9 @@ def cut(batch: Batch, parts: int) -> list[Batch]:
             getattr(under, signal.scopes).add(
                 scope=scope.scope, schema_url=scope.schema_url, **{signal.items: taken}
             )
-            count = sum(map(_points, taken)) if batch.signal == "metrics" else len(taken)
-            groups[-1].append(Batch(batch.tenant, batch.signal, count, request.SerializeToString()))
+            groups[-1].append(
+                Batch(batch.tenant, batch.signal, count(signal, taken), request.SerializeToString())
+            )
             done += len(taken)
             room -= len(taken)
     return [join(group) for group in groups]

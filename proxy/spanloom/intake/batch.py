@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from spanloom.intake import views
 from spanloom.intake.split import Split
-from spanloom.otlp.signals import Signal
+from spanloom.otlp.signals import Signal, count
 from spanloom.sources.base import BadItem, Scope
 
 
@@ -19,16 +19,6 @@ class Run(Struct, gc=False):
     scope: Scope
     positions: Sequence[int]  # of its items in that scope
     numbers: range  # and in the batch
-
-
-def points(metric: Any) -> int:
-    kind = metric.WhichOneof("data")
-    return len(getattr(metric, kind).data_points) if kind else 0
-
-
-def count(signal: Signal, items: Sequence[Any]) -> int:
-    """In the unit that OTLP and the Collector count."""
-    return sum(map(points, items)) if signal.name == "metrics" else len(items)
 
 
 class Batch:

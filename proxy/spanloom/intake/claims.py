@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from operator import attrgetter
 from typing import Any
 
-from spanloom.intake.batch import Batch, count, points
+from spanloom.intake.batch import Batch
 from spanloom.intake.items import attributes_of, log_item, span_item
 from spanloom.intake.split import Split, adapter_bug
-from spanloom.otlp.signals import Signal
+from spanloom.otlp.signals import Signal, count, points
 from spanloom.sources.base import BadItem, Scope, Source
 from spanloom_processors.content_policy.memo import Memo
 

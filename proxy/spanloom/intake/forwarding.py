@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from spanloom.intake.batch import Batch, Run, count
+from spanloom.intake.batch import Batch, Run
 from spanloom.intake.inspection import inspect
 from spanloom.intake.items import attributes_of, span_item
 from spanloom.intake.lineage import Lineage
 from spanloom.intake.screen import Screen
-from spanloom.otlp.signals import Signal
+from spanloom.otlp.signals import Signal, count
 from spanloom.sources import observed
 from spanloom.sources.base import Attributes, BadItem
 from spanloom.store.log import Entry

@@ -1,5 +1,6 @@
 """What OTLP calls each thing, for each of its three signals."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -23,6 +24,16 @@ class Signal:
     noun: str  # as in the Collector's metric names
     path: str
     grpc_method: str
+
+
+def points(metric: Any) -> int:
+    kind = metric.WhichOneof("data")
+    return len(getattr(metric, kind).data_points) if kind else 0
+
+
+def count(signal: Signal, items: Sequence[Any]) -> int:
+    """In the unit that OTLP and the Collector count."""
+    return sum(map(points, items)) if signal.name == "metrics" else len(items)
 
 
 SIGNALS = {

@@ -5,8 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from spanloom.config.model import type_of
-from spanloom.intake.batch import count
-from spanloom.otlp.signals import SIGNALS, Signal
+from spanloom.otlp.signals import SIGNALS, Signal, count
 from spanloom.sources import observed
 from spanloom.sources.fields import identifier
 from spanloom.store import log
