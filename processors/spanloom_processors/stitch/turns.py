@@ -66,7 +66,6 @@ def hear_prompt(book: Book, event: TurnStarted) -> None:
         turn.last_start = max(turn.last_start, event.time)
         book.head.last_start = max(book.head.last_start, event.time)
     book.stir(turn)
-    book.changed.add(turn.key)
 
 
 def turn_ended_by(book: Book, event: TurnEnded) -> OpenTurn | None:

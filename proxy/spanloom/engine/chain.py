@@ -23,7 +23,6 @@ class Chain:
             if name == "stitch":
                 break
             self.before.append(self.steps.pop(name))
-        self._later = list(self.steps.items())
         if self.pipeline:
             exporters = (
                 config.exporters[name].options for name in config.service.pipelines[self.pipeline].exporters
@@ -50,7 +49,7 @@ class Chain:
         return events
 
     def run(self, states: dict[str, State[Any]], records: list[Any], now: int) -> list[Any]:
-        for name, processor in self._later:
+        for name, processor in self.steps.items():
             records = processor.process(states[name], records, now)
             if not records:
                 break

@@ -139,7 +139,8 @@ class Engine:
         if expected > 1 and self._queued() > _BULKY:
             # Each session in a commit has a fixed cost, so it pays to wait for as long as more keep coming.
             before = 0
-            while before < (before := self._queued()) < _GROUP:
+            while before < (queued := self._queued()) < _GROUP:
+                before = queued
                 await asyncio.sleep(_GATHER)
         elif len(self._queue) < expected:
             self._expected, alarm = expected, asyncio.get_running_loop().call_later(_GATHER, self._wake.set)
